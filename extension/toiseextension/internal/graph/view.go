@@ -69,8 +69,8 @@ type History interface {
 	// Earlier returns the graph as of an earlier instant, with the same knowledge. It is cheap to make.
 	// The two sides of a change c are Earlier(c.EventTime-1) and Earlier(c.EventTime).
 	Earlier(asOf observe.Time) View
-	// Changes yields the changes in a window, newest first, starting below a Cursor if one is given.
-	Changes(window Window, below Cursor) iter.Seq[model.Change]
+	// Changes yields the changes in a window, newest first, starting below a Place if one is given.
+	Changes(window Window, below model.Place) iter.Seq[model.Change]
 	// Tally counts the changes in a window without reading each. Every heartbeat in an EntityUnchanged counts.
 	Tally(window Window) map[model.Class]uint64
 	// Gaps returns the times within a span in which the graph received nothing, oldest first.
@@ -111,6 +111,3 @@ type Window struct {
 	// Heartbeats includes EntityUnchanged in Changes. Tally always counts them.
 	Heartbeats bool
 }
-
-// Cursor is a change's place in history, as bytes. It stays valid whatever is added or removed around it.
-type Cursor string

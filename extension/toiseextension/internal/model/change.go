@@ -45,12 +45,17 @@ type Class struct {
 // Change is an entry in the graph's history. It says what changed and when; the versions on either side of it say how.
 type Change struct {
 	Class
+	Place                 Place
 	EventTime, RecordedAt observe.Time
 	// Entity is set for a change to an entity, and From and To for a change to a relation.
 	Entity, From, To Serial
 	// Count is the number of heartbeats in an EntityUnchanged, whose EventTime is that of the last.
 	Count uint64
 }
+
+// Place is where a change stands in history, as bytes that sort newest first. It is unique to the change, and stays
+// valid whatever is added or removed around it, so it serves as the change's id and as a cursor.
+type Place string
 
 // Relation returns the key of the relation that changed.
 func (c *Change) Relation() RelationKey { return RelationKey{From: c.From, To: c.To, Type: c.Type} }
