@@ -1,0 +1,147 @@
+package toiseextension
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/config/confighttp"
+
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// Config is the configuration of the toise extension. Its defaults work as they are.
+type Config struct {
+	// DataDir holds every graph. One process owns it at a time.
+	DataDir string                  `mapstructure:"data_dir"`
+	HTTP    confighttp.ServerConfig `mapstructure:"http"`
+	// AllowedHosts lists the Host values that are accepted, besides the loopback names on a loopback bind.
+	AllowedHosts []string `mapstructure:"allowed_hosts"`
+	// AllowedOrigins lists the web origins that may call, besides the server's own.
+	AllowedOrigins []string   `mapstructure:"allowed_origins"`
+	Auth           AuthConfig `mapstructure:"auth"`
+	// Retention is how long history is kept. Zero keeps all of it.
+	Retention observe.Duration `mapstructure:"retention"`
+	Liveness  LivenessConfig   `mapstructure:"liveness"`
+	Limits    LimitsConfig     `mapstructure:"limits"`
+	// SameAsThreshold is the confidence from which a same_as relation joins a canonical group.
+	SameAsThreshold float64 `mapstructure:"same_as_threshold"`
+	// TelemetryLabels maps attributes to the labels that the user's backends have for them.
+	TelemetryLabels map[string]string `mapstructure:"telemetry_labels"`
+}
+
+// AuthConfig says who may call.
+type AuthConfig struct {
+	// AllowUnauthenticated permits a bind beyond loopback with no authenticator.
+	AllowUnauthenticated bool `mapstructure:"allow_unauthenticated"`
+}
+
+// LivenessConfig says when things fall silent and when they leave the graph.
+type LivenessConfig struct {
+	// SweepInterval is how often silence and expiry are looked for.
+	SweepInterval observe.Duration `mapstructure:"sweep_interval"`
+	// MinSilence is the shortest pause that counts as silence.
+	MinSilence observe.Duration `mapstructure:"min_silence"`
+	// TTL overrides, by type, how long a thing is kept after its last report.
+	TTL map[string]observe.Duration `mapstructure:"ttl"`
+}
+
+// LimitsConfig bounds each graph. Input over a limit is counted, and shown as a blind spot.
+type LimitsConfig struct {
+	Entities           int `mapstructure:"entities"`
+	EntitiesPerType    int `mapstructure:"entities_per_type"`
+	EndpointsPerCaller int `mapstructure:"endpoints_per_caller"`
+}
+
+func createDefaultConfig() component.Config {
+	server := confighttp.NewDefaultServerConfig()
+	server.NetAddr.Endpoint = "127.0.0.1:8080"
+	server.MaxRequestBodySize = 1 << 20
+	server.WriteTimeout = time.Minute
+	return &Config{
+		DataDir:         "./toise-data",
+		HTTP:            server,
+		SameAsThreshold: 0.9,
+		Liveness: LivenessConfig{
+			SweepInterval: observe.Duration(5 * time.Second),
+			MinSilence:    observe.Duration(30 * time.Second),
+		},
+	}
+}
+
+// Validate reports every fault in the configuration.
+func (c *Config) Validate() error {
+	faults := []error{c.validateBind()}
+	if c.DataDir == "" {
+		faults = append(faults, errors.New("data_dir is empty: name a directory, such as ./toise-data"))
+	}
+	if c.Retention < 0 {
+		faults = append(faults, errors.New("retention is negative: use 0s to keep everything, or a duration such as 30d"))
+	}
+	if !(c.SameAsThreshold > 0 && c.SameAsThreshold <= 1) {
+		faults = append(faults, errors.New("same_as_threshold must be above 0 and at most 1"))
+	}
+	for _, host := range c.AllowedHosts {
+		if host == "" || strings.ContainsAny(host, "/* ") {
+			faults = append(faults, fmt.Errorf("allowed_hosts has %q: write a host, such as toise.example.com or toise.example.com:8080", host))
+		}
+	}
+	for _, origin := range c.AllowedOrigins {
+		if u, err := url.Parse(origin); err != nil || u.Host == "" || origin != u.Scheme+"://"+u.Host {
+			faults = append(faults, fmt.Errorf("allowed_origins has %q: write a scheme and a host, such as https://app.example.com", origin))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.TelemetryLabels)) {
+		if c.TelemetryLabels[key] == "" {
+			faults = append(faults, fmt.Errorf("telemetry_labels gives %s no label: name one, or remove the entry", key))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func (c *Config) validateBind() error {
+	endpoint := c.HTTP.NetAddr.Endpoint
+	switch _, _, err := net.SplitHostPort(endpoint); {
+	case err != nil:
+		return fmt.Errorf("http.endpoint %q is not a host and port, such as 127.0.0.1:8080", endpoint)
+	case c.bindsLoopback():
+		return nil
+	case !c.HTTP.Auth.HasValue() && !c.Auth.AllowUnauthenticated:
+		return fmt.Errorf("http.endpoint %s would let anyone on the network read the graph: "+
+			"bind to 127.0.0.1, set http.auth.authenticator, or set auth.allow_unauthenticated to true", endpoint)
+	case len(c.AllowedHosts) == 0:
+		return fmt.Errorf("http.endpoint %s is beyond loopback, where only allowed_hosts are served: "+
+			"list there the names by which clients reach this server", endpoint)
+	}
+	return nil
+}
+
+func (c *Config) bindsLoopback() bool {
+	host, _, _ := net.SplitHostPort(c.HTTP.NetAddr.Endpoint)
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// Validate reports every fault in the liveness settings.
+func (c *LivenessConfig) Validate() error {
+	var faults []error
+	if c.SweepInterval <= 0 {
+		faults = append(faults, errors.New("sweep_interval must be above zero, such as 5s"))
+	}
+	if c.MinSilence < 0 {
+		faults = append(faults, errors.New("min_silence is negative: use a duration such as 30s"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.TTL)) {
+		if c.TTL[name] <= 0 {
+			faults = append(faults, fmt.Errorf("ttl of %s must be above zero, such as 15m", name))
+		}
+	}
+	return errors.Join(faults...)
+}
