@@ -4,7 +4,7 @@ dist:
   module: github.com/toise/toise/build
   name: toise-server
   description: Toise, an OpenTelemetry Collector that keeps a graph of your infrastructure
-  output_path: ./.build/ocb
+  output_path: ./.build
 
 receivers:
   - gomod: go.opentelemetry.io/collector/receiver/otlpreceiver v0.165.0

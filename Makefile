@@ -1,0 +1,51 @@
+export CGO_ENABLED = 0
+
+GOLANGCI_LINT ?= golangci-lint
+COMPONENTS = exporter/toiseexporter extension/toiseextension
+
+.PHONY: build generate run demo test lint check-generated bench incidents crash clean
+
+build:
+	go build -o bin/ ./distribution/toise-server ./distribution/toise-probe
+
+generate:
+	go tool builder --config builder-config.yaml --skip-compilation --skip-get-modules
+	gofmt .build/components.go > distribution/toise-server/components.go
+	for component in $(COMPONENTS); do (cd $$component && go tool mdatagen metadata.yaml) || exit; done
+
+run: build
+	bin/toise-server $(ARGS)
+
+# The demo gets a graph of its own, which goes when it ends.
+demo: build
+	@data=$$(mktemp -d) || exit; \
+	bin/toise-server --data-dir "$$data" --set service.telemetry.logs.level=warn & server=$$!; \
+	trap 'kill $$server 2>/dev/null; wait; rm -rf "$$data"' EXIT; trap 'exit 0' INT TERM; \
+	sleep 1; kill -0 $$server 2>/dev/null && bin/toise-probe demo
+
+# GOFLAGS reaches the binaries that the end-to-end tests build, so they too run under the race detector.
+test:
+	CGO_ENABLED=1 GOFLAGS=-race go test -count=1 -timeout 15m ./...
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+check-generated:
+	go mod tidy -diff
+	@before=$$($(FINGERPRINT)) && $(MAKE) --no-print-directory generate && test "$$before" = "$$($(FINGERPRINT))" || \
+		{ git status --short; echo 'Generated files were out of date: commit what make generate wrote.'; exit 1; }
+
+FINGERPRINT = find distribution/toise-server $(COMPONENTS) -type f | sort | xargs cksum
+
+bench:
+	go run ./distribution/bench $(ARGS)
+
+incidents:
+	go run ./distribution/incidents $(ARGS)
+
+crash:
+	go test -count=1 -timeout 30m -v -run TestKillUnderLoad ./distribution/e2e -kills 50
+
+clean:
+	rm -rf bin .build

@@ -1,0 +1,70 @@
+// Command toise-server is an OpenTelemetry Collector that keeps a graph of your infrastructure and serves it over MCP.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/confmap"
+	"go.opentelemetry.io/collector/confmap/provider/envprovider"
+	"go.opentelemetry.io/collector/confmap/provider/fileprovider"
+	"go.opentelemetry.io/collector/confmap/provider/yamlprovider"
+	"go.opentelemetry.io/collector/otelcol"
+)
+
+const description = "Toise, an OpenTelemetry Collector that keeps a graph of your infrastructure"
+
+func main() {
+	if newCommand().Execute() != nil {
+		os.Exit(1) // cobra has printed it
+	}
+}
+
+func newCommand() *cobra.Command {
+	builtin := newBuiltin()
+	root := otelcol.NewCommand(otelcol.CollectorSettings{
+		BuildInfo: component.BuildInfo{Command: "toise-server", Description: description, Version: version()},
+		Factories: components,
+		ConfigProviderSettings: otelcol.ConfigProviderSettings{ResolverSettings: confmap.ResolverSettings{
+			ProviderFactories: []confmap.ProviderFactory{
+				envprovider.NewFactory(), fileprovider.NewFactory(), yamlprovider.NewFactory(),
+				confmap.NewProviderFactory(func(confmap.ProviderSettings) confmap.Provider { return builtin }),
+			},
+		}},
+	})
+	root.Long = description + `.
+
+With no --config it takes OTLP on loopback, keeps the graph in --data-dir, and serves MCP on /mcp.
+Change that configuration with the flags below or with --set, or add to it with
+--config ` + builtinURI + ` --config FILE. With any other --config it is an ordinary Collector.`
+	root.Args = cobra.NoArgs
+	run := root.RunE
+	root.RunE = func(cmd *cobra.Command, args []string) error { return withRemedy(run(cmd, args)) }
+	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
+		if cmd.Flags().Lookup("config") != nil {
+			builtin.offerTo(cmd)
+		}
+	}
+	return root
+}
+
+// withRemedy adds what to do to an error of the Collector's that does not say.
+func withRemedy(err error) error {
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%w\nStop what is listening there, or choose another address: "+
+			"with --listen, --otlp-listen and --otlp-http-listen, or in your configuration", err)
+	}
+	return err
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
