@@ -9,6 +9,7 @@ entities:
     context: ["{service.namespace}", "{deployment.environment.name}"]
     aliases: ["{service.namespace}/{service.name}"]
     lifetime: 24h
+    precedence: 2
     state: [service.versions]
     collect: {service.versions: service.version}
     telemetry_keys:
@@ -42,8 +43,9 @@ entities:
     identity: [{keys: [host.id]}, {keys: [host.name], reused: true}]
     name: ["{host.name}", "{host.id}"]
     aliases: ["{host.id}", "{host.ip}"]
+    precedence: 1
     lifetime: 24h
-    state: [up, host.boot_time]
+    state: [up]
     failed_when: {up: ["false"]}
     telemetry_keys: [{key: host.id}, {key: host.name}]
 
@@ -281,6 +283,7 @@ entities:
     name: *socket
     context: ["{k8s.namespace.name}", "{k8s.cluster.name}", "{local_to}"]
     aliases: ["{server.address}"]
+    one_way: true
     lifetime: 8d
     state: [up]
     failed_when: {up: ["false"]}

@@ -1,0 +1,90 @@
+package entityevents
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/toise/toise/exporter/toiseexporter/internal/facts"
+	"github.com/toise/toise/exporter/toiseexporter/internal/notice"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+const maxIDKeys = 32
+
+// readID returns nil unless the attribute is a map of plain values. An id that lost a secret might be another's too.
+func (e *event) readID(attrs pcommon.Map, key string) facts.Facts {
+	value, ok := attrs.Get(key)
+	if !ok || value.Type() != pcommon.ValueTypeMap || value.Map().Len() > maxIDKeys {
+		return nil
+	}
+	id := e.rules.Dialect.Read(value.Map(), &e.Notices)
+	for key, part := range value.Map().All() {
+		nested := part.Type() == pcommon.ValueTypeMap || part.Type() == pcommon.ValueTypeSlice
+		if nested || !id.Has(key) && part.AsString() != "" {
+			return nil
+		}
+		if !id.Has(key) {
+			delete(id, key)
+		}
+	}
+	return id
+}
+
+// allFacts returns what an event says of its entity, read as a resource would be.
+// Of the producer's own resource, only the cluster is also the entity's.
+func (e *event) allFacts(entityType string, id, description facts.Facts) facts.Facts {
+	all := description.With(id)
+	all.Inherit(e.resource, "k8s.cluster.name")
+	e.rules.Dialect.Respell(all)
+	if entityType != "host" { // a producer's word that something is a host is not to be doubted
+		all.Locate(new(notice.Tally))
+	}
+	return all
+}
+
+// key keeps an id as the producer gave it, unless it is one that telemetry uses too.
+// Then the description's identifying attributes join it, so that the two meet.
+func (e *event) key(entityType string, id, all facts.Facts) observe.Key {
+	if e.fits(entityType, id) {
+		if key, ok := e.rules.Key(entityType, all); ok {
+			return key
+		}
+	}
+	return observe.Key{Type: entityType, Attrs: id.Identity()}
+}
+
+// fits reports whether an id is a way to identify the type, with nothing to spare.
+func (e *event) fits(entityType string, id facts.Facts) bool {
+	t := e.rules.Vocabulary.Entity(entityType)
+	if len(t.Identity) == 0 {
+		return false
+	}
+	id = maps.Clone(id)
+	e.rules.Dialect.Respell(id)
+	for key := range id {
+		if !t.Identifies(key) {
+			return false
+		}
+	}
+	_, complete := e.rules.Key(entityType, id)
+	return complete
+}
+
+// typesThatFit guesses what a deletion without a type is about. Withdrawing what was never claimed is harmless.
+func (e *event) typesThatFit(id facts.Facts) (types []string) {
+	for name := range e.rules.Vocabulary.Entities {
+		if e.fits(name, id) {
+			types = append(types, name)
+		}
+	}
+	for key := range id {
+		if dot := strings.LastIndexByte(key, '.'); dot > 0 {
+			types = append(types, e.rules.TypeName(key[:dot]))
+		}
+	}
+	slices.Sort(types)
+	return slices.DeleteFunc(slices.Compact(types), func(name string) bool { return name == "" })
+}

@@ -1,0 +1,154 @@
+package facts
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/toise/toise/exporter/toiseexporter/internal/notice"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// The limits on what is read.
+const (
+	MaxKeyBytes   = 256
+	MaxValueBytes = 4096
+	MaxDepth      = 8
+	// maxRead is far above MaxAttributes, so that a flood of labels does not crowd out an identity.
+	maxRead = 4096
+	// MaxAttributes is how many attributes one source may give one entity.
+	MaxAttributes = 256
+)
+
+// Dialect says how attributes are spelled and which of them are secret.
+type Dialect struct {
+	// Spellings lists the other names of an attribute, best first.
+	Spellings map[string][]string `yaml:"spellings"`
+	// Synonyms maps an attribute's old values to the current ones.
+	Synonyms map[string]map[string]string `yaml:"synonyms"`
+	// Secrets match the lower-case keys, at any depth, that are never read.
+	Secrets Patterns `yaml:"secrets"`
+}
+
+// Read returns the attributes as they are spelled, without secrets and within the limits.
+func (d *Dialect) Read(attrs pcommon.Map, tally *notice.Tally) Facts {
+	f := make(Facts, min(attrs.Len(), maxRead))
+	for key, value := range attrs.All() {
+		if len(f) == maxRead {
+			tally.Add(notice.TooManyAttributes, key)
+			break
+		}
+		d.ReadInto(f, key, value, tally)
+	}
+	return f
+}
+
+// ReadInto reads one attribute.
+func (d *Dialect) ReadInto(f Facts, key string, value pcommon.Value, tally *notice.Tally) {
+	switch {
+	case key == "" || IsDerived(key) || value.Type() == pcommon.ValueTypeEmpty || d.isSecret(key, value):
+	case len(key) > MaxKeyBytes:
+		tally.Add(notice.ValueTooLong, key)
+	case value.Type() == pcommon.ValueTypeMap || value.Type() == pcommon.ValueTypeSlice:
+		d.readNested(f, valid(key), value, tally)
+	default:
+		f[valid(key)] = cut(key, scalar(value), tally)
+	}
+}
+
+func (d *Dialect) readNested(f Facts, key string, value pcommon.Value, tally *notice.Tally) {
+	tree, ok := d.tree(value, MaxDepth)
+	if !ok {
+		tally.Add(notice.ValueTooDeep, key)
+		return
+	}
+	text, err := json.Marshal(tree)
+	if err != nil || len(text) > MaxValueBytes {
+		tally.Add(notice.ValueTooLong, key)
+		return
+	}
+	kind := observe.KindArray
+	if value.Type() == pcommon.ValueTypeMap {
+		kind = observe.KindMap
+	}
+	f[key] = observe.Value{Kind: kind, Text: string(text)}
+}
+
+type (
+	object map[string]json.Marshaler
+	list   []json.Marshaler
+)
+
+func (o object) MarshalJSON() ([]byte, error) { return json.Marshal(map[string]json.Marshaler(o)) }
+func (l list) MarshalJSON() ([]byte, error)   { return json.Marshal([]json.Marshaler(l)) }
+
+// tree returns a value without its secrets, or false if it is nested beyond depth.
+func (d *Dialect) tree(value pcommon.Value, depth int) (json.Marshaler, bool) {
+	ok := depth > 0
+	switch value.Type() {
+	case pcommon.ValueTypeEmpty:
+		return nil, true
+	case pcommon.ValueTypeMap:
+		fields := object{}
+		for key, field := range value.Map().All() {
+			if ok && !d.isSecret(key, field) {
+				fields[key], ok = d.tree(field, depth-1)
+			}
+		}
+		return fields, ok
+	case pcommon.ValueTypeSlice:
+		items := make(list, value.Slice().Len())
+		for i := 0; ok && i < len(items); i++ {
+			items[i], ok = d.tree(value.Slice().At(i), depth-1)
+		}
+		return items, ok
+	default:
+		return scalar(value), true
+	}
+}
+
+func scalar(value pcommon.Value) observe.Value {
+	switch value.Type() {
+	case pcommon.ValueTypeBool:
+		return observe.Value{Kind: observe.KindBool, Text: value.AsString()}
+	case pcommon.ValueTypeInt:
+		return observe.Value{Kind: observe.KindInt, Text: value.AsString()}
+	case pcommon.ValueTypeDouble:
+		return double(value.Double())
+	default:
+		return observe.String(Redact(valid(value.AsString())))
+	}
+}
+
+// Number returns a measurement as a value: an integer if it is whole, since Prometheus sends all as doubles.
+func Number(n float64) observe.Value {
+	if n == math.Trunc(n) && math.Abs(n) < 1<<53 {
+		return observe.Value{Kind: observe.KindInt, Text: strconv.FormatInt(int64(n), 10)}
+	}
+	return double(n)
+}
+
+func double(n float64) observe.Value {
+	text, err := json.Marshal(n)
+	if err != nil { // JSON has no infinities and no NaN
+		return observe.String(fmt.Sprint(n))
+	}
+	return observe.Value{Kind: observe.KindDouble, Text: string(text)}
+}
+
+// cut shortens long text. The result ends in a hash of the whole, so that two long names stay two.
+func cut(key string, value observe.Value, tally *notice.Tally) observe.Value {
+	if len(value.Text) <= MaxValueBytes {
+		return value
+	}
+	tally.Add(notice.ValueTooLong, key)
+	mark := fmt.Sprintf("…%016x", xxh3.HashString(value.Text))
+	return observe.String(strings.ToValidUTF8(value.Text[:MaxValueBytes-len(mark)], "") + mark)
+}
+
+func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

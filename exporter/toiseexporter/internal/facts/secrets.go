@@ -1,0 +1,43 @@
+package facts
+
+import (
+	"regexp"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+)
+
+// redactions find secrets inside text. Each is tried only on text that has its hint.
+var redactions = []struct {
+	hint        string
+	secret      *regexp.Regexp
+	replacement string
+}{
+	// A URL's credentials, even if the password has a stray slash in it.
+	{"://", regexp.MustCompile(`://(?:[^/\s]*|[^/\s:]*:[^\s@]*)@`), "://"},
+	// A URL's query, fragment or driver properties.
+	{"://", regexp.MustCompile(`(://[^\s?#;"]*)[?#;][^\s"]*`), "$1"},
+	// The credentials of a data source name: user:password@tcp(host).
+	{"@", regexp.MustCompile(`[^\s:]+:\S*@(tcp|unix)\(`), "$1("},
+	// A setting in a connection string, a command or embedded JSON.
+	{"=", regexp.MustCompile(`(?i)((?:password|passwd|pwd|secret|token|api[_.-]?key|accountkey)\w*\s*=\s*)(?:"[^"]*"|'[^']*'|[^\s;&]+)`), "${1}[redacted]"},
+	{`":`, regexp.MustCompile(`(?i)((?:password|passwd|secret|token|api[_.-]?key)\w*"\s*:\s*)"(?:[^"\\]|\\.)*"`), `$1"[redacted]"`},
+}
+
+// Redact removes the secrets that can be recognised inside text.
+func Redact(text string) string {
+	for _, r := range redactions {
+		if strings.Contains(text, r.hint) {
+			text = r.secret.ReplaceAllString(text, r.replacement)
+		}
+	}
+	return text
+}
+
+// isSecret spares empty text: the key is then a mere marker, such as that of a Service named token-issuer.
+func (d *Dialect) isSecret(key string, value pcommon.Value) bool {
+	if value.Type() == pcommon.ValueTypeStr && value.Str() == "" {
+		return false
+	}
+	return d.Secrets.Match(strings.ToLower(key))
+}

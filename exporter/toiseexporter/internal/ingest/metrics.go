@@ -1,0 +1,163 @@
+package ingest
+
+import (
+	"context"
+	"math"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+
+	"github.com/toise/toise/exporter/toiseexporter/internal/fingerprint"
+	"github.com/toise/toise/exporter/toiseexporter/internal/recent"
+	"github.com/toise/toise/exporter/toiseexporter/internal/rules"
+)
+
+const maxMetricNames = 1 << 16
+
+// metricScan is where the scan of a request of metrics has got to.
+type metricScan struct {
+	plans recent.Map[string, *rules.Plan]
+	// block is the metrics of the resource.
+	block []plannedMetric
+
+	input    rules.Input
+	resource fingerprint.Hash
+	// delta says that each point of the metric counts only what is new.
+	delta bool
+}
+
+type plannedMetric struct {
+	metric pmetric.Metric
+	plan   *rules.Plan
+}
+
+// Metrics stores what a request of metrics says.
+func (f *Feed) Metrics(ctx context.Context, metrics pmetric.Metrics) error {
+	r := f.begin()
+	for _, resource := range metrics.ResourceMetrics().All() {
+		r.scanMetrics(resource)
+	}
+	return f.deliver(ctx, r)
+}
+
+func (r *request) scanMetrics(resource pmetric.ResourceMetrics) {
+	s := &r.metrics
+	s.input, s.resource = rules.Input{Resource: resource.Resource()}, resourcePrint(resource.Resource())
+	for _, scope := range resource.ScopeMetrics().All() {
+		for _, metric := range scope.Metrics().All() {
+			plan := r.metricPlan(metric.Name())
+			if plan.Introduces {
+				r.introduce(metric, plan)
+			}
+			s.block = append(s.block, plannedMetric{metric, plan})
+		}
+	}
+	if known, ok := r.feed.introductions.get(s.resource); ok {
+		s.input.Introduction, s.resource = known.facts, s.resource.Then(known.print)
+	}
+	for _, m := range s.block {
+		s.input.Plan = m.plan
+		r.scanPoints(m.metric)
+	}
+	clear(s.block)
+	s.block, s.input = s.block[:0], rules.Input{}
+}
+
+func (r *request) metricPlan(name string) *rules.Plan {
+	plan, ok := r.metrics.plans.Get(name)
+	if !ok {
+		plan = r.feed.Rules.MetricPlan(name)
+		r.metrics.plans.PutWithin(maxMetricNames, name, plan)
+	}
+	return plan
+}
+
+// introduce remembers what the resource is, since the rest of its scrape may come in other requests.
+func (r *request) introduce(metric pmetric.Metric, plan *rules.Plan) {
+	s := &r.metrics
+	points := numberPoints(metric)
+	if points == (pmetric.NumberDataPointSlice{}) || points.Len() == 0 {
+		return
+	}
+	point := points.At(points.Len() - 1)
+	hash := fingerprint.Map(point.Attributes())
+	if known, _ := r.feed.introductions.get(s.resource); known.print != hash {
+		r.feed.introductions.put(s.resource, introduction{hash, r.feed.Rules.Introduce(plan, point.Attributes())})
+	}
+	retraction := r.add(s.resource.Then(fingerprint.Hash(aboutRetraction)), r.credible(point.Timestamp()))
+	retraction.topic, retraction.input = aboutRetraction, s.input
+}
+
+// numberPoints returns the zero slice for a metric that is neither a gauge nor a sum.
+func numberPoints(metric pmetric.Metric) (points pmetric.NumberDataPointSlice) {
+	switch metric.Type() {
+	case pmetric.MetricTypeGauge:
+		points = metric.Gauge().DataPoints()
+	case pmetric.MetricTypeSum:
+		points = metric.Sum().DataPoints()
+	}
+	return points
+}
+
+func (r *request) scanPoints(metric pmetric.Metric) {
+	const delta = pmetric.AggregationTemporalityDelta
+	s := &r.metrics
+	s.delta = false
+	switch metric.Type() {
+	case pmetric.MetricTypeGauge:
+		r.scanNumbers(metric.Gauge().DataPoints())
+	case pmetric.MetricTypeSum:
+		s.delta = metric.Sum().AggregationTemporality() == delta
+		r.scanNumbers(metric.Sum().DataPoints())
+	case pmetric.MetricTypeHistogram:
+		s.delta = metric.Histogram().AggregationTemporality() == delta
+		for _, p := range metric.Histogram().DataPoints().All() {
+			r.scanPoint(p.Attributes(), p.Timestamp(), p.Flags(), float64(p.Count()))
+		}
+	case pmetric.MetricTypeExponentialHistogram:
+		s.delta = metric.ExponentialHistogram().AggregationTemporality() == delta
+		for _, p := range metric.ExponentialHistogram().DataPoints().All() {
+			r.scanPoint(p.Attributes(), p.Timestamp(), p.Flags(), float64(p.Count()))
+		}
+	case pmetric.MetricTypeSummary:
+		for _, p := range metric.Summary().DataPoints().All() {
+			r.scanPoint(p.Attributes(), p.Timestamp(), p.Flags(), float64(p.Count()))
+		}
+	}
+}
+
+func (r *request) scanNumbers(points pmetric.NumberDataPointSlice) {
+	for _, p := range points.All() {
+		r.scanPoint(p.Attributes(), p.Timestamp(), p.Flags(), float64(p.IntValue())+p.DoubleValue()) // one of them is zero
+	}
+}
+
+func (r *request) scanPoint(attrs pcommon.Map, timestamp pcommon.Timestamp, flags pmetric.DataPointFlags, value float64) {
+	if flags.NoRecordedValue() || math.IsNaN(value) { // the mark of a series that has ended
+		return
+	}
+	s := &r.metrics
+	plan, t := s.input.Plan, r.credible(timestamp)
+	point := plan.Print(attrs, value)
+	note := func(hash fingerprint.Hash, about topic, rises bool) {
+		if rises && s.delta && value <= 0 {
+			return
+		}
+		rep, isNew := r.count(hash, t, metricSlice)
+		if isNew {
+			rep.topic, rep.input, rep.Rises = about, s.input, rises && !s.delta
+			rep.input.Attrs, rep.input.Value = attrs, value
+		}
+		rep.Total += value
+	}
+	if point.Flattened && plan.Generic { // the resource is alive too, whatever it speaks of
+		if rep, isNew := r.count(s.resource.Then(plan.Bare()), t, metricSlice); isNew {
+			rep.input = s.input
+		}
+	}
+	subject := s.resource.Then(point.Context)
+	note(subject, aboutContext, plan.ContextRises)
+	if point.Item != 0 {
+		note(subject.Then(point.Item), aboutItem, plan.ItemRises)
+	}
+}

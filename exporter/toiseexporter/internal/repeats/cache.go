@@ -1,0 +1,186 @@
+// Package repeats remembers what the sink has heard, so that telemetry that says nothing new costs almost nothing.
+package repeats
+
+import (
+	"cmp"
+	"sync"
+	"time"
+
+	"github.com/toise/toise/exporter/toiseexporter/internal/fingerprint"
+	"github.com/toise/toise/exporter/toiseexporter/internal/notice"
+	"github.com/toise/toise/exporter/toiseexporter/internal/recent"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+const (
+	// remindAfter is how far either clock moves before the sink hears "still here".
+	remindAfter = time.Second
+	// resendAfter, and up to resendSpread more, is how long until an observation is sent whole again,
+	// which heals any disagreement with the sink.
+	resendAfter  = 25 * time.Minute
+	resendSpread = 10 * time.Minute
+	// forgetAfter is how long an entry that is not used is kept, at least.
+	forgetAfter = time.Hour
+	// holdsPerEntry bounds the holds, of which most entries have one or two.
+	holdsPerEntry = 4
+)
+
+// Report is a fingerprint that a request had, once or more.
+type Report struct {
+	Print fingerprint.Hash
+	// Time is that of the newest, and is credible.
+	Time  observe.Time
+	Count uint32
+	// Rises says that the report counts only if Total has risen since the last.
+	Rises bool
+	Total float64
+}
+
+// Meaning is what a Report says.
+type Meaning struct {
+	Claims  []observe.Claim
+	Notices notice.Tally
+	// Interval is the rhythm that the reporter declares. Otherwise it is learned.
+	Interval time.Duration
+	// ID, if not empty, is what the reporter calls the entity. Its claims then replace each other whatever their keys.
+	ID observe.Attrs
+	// Once says that the report is an act, such as a deletion, and so is never a repeat.
+	Once bool
+}
+
+// Cache is what one sink has heard. It is safe for concurrent use, and is never locked while the sink is.
+type Cache struct {
+	limit int
+
+	mu      sync.Mutex
+	entries recent.Map[fingerprint.Hash, *entry]
+	holds   recent.Map[fingerprint.Hash, *hold]
+	aged    observe.Time
+}
+
+// New returns a cache of at most limit reports.
+func New(limit int) *Cache { return &Cache{limit: limit} }
+
+// entry is a report that the sink has stored.
+type entry struct {
+	digests  []observe.Digest
+	wordings []wording
+	notices  notice.Tally
+	rhythm   *rhythm
+	interval time.Duration
+	total    float64
+	// heardAt and heardOf are when the sink last heard of it, by our clock and by the telemetry's.
+	heardAt, heardOf observe.Time
+	resendAt         observe.Time
+	unheard          uint32
+	// generation is the Cache.aged at which its holds were last kept from being forgotten.
+	generation observe.Time
+}
+
+// hold is what one source now says about one entity. Reports that word it differently replace each other,
+// so a report that returns after another is not a repeat.
+type hold struct {
+	id fingerprint.Hash
+	// content is zero while the sink may hold something else.
+	content observe.Digest
+	newest  observe.Time
+	rhythm  *rhythm
+}
+
+// wording is what one report says of a hold.
+type wording struct {
+	hold    *hold
+	content observe.Digest
+}
+
+func (e *entry) isCurrent() bool {
+	for _, w := range e.wordings {
+		if w.hold.content != w.content {
+			return false
+		}
+	}
+	return true
+}
+
+// hear notes a report's time, and returns the rhythm.
+func (e *entry) hear(t observe.Time) time.Duration {
+	if e.rhythm == nil {
+		return e.interval
+	}
+	e.rhythm.hear(t)
+	return e.rhythm.period()
+}
+
+// find returns the entry for a fingerprint, or nil. An entry's holds are kept for as long as it is.
+func (c *Cache) find(report fingerprint.Hash, now observe.Time) *entry {
+	c.makeRoom(now)
+	e, _ := c.entries.Get(report)
+	if e != nil && e.generation != c.aged {
+		c.keep(e)
+	}
+	return e
+}
+
+func (c *Cache) makeRoom(now observe.Time) {
+	if c.entries.Full(c.limit) || c.holds.Full(holdsPerEntry*c.limit) || now.Sub(c.aged) > forgetAfter {
+		c.entries.Age()
+		c.holds.Age()
+		c.aged = max(now, c.aged+1)
+	}
+}
+
+func (c *Cache) keep(e *entry) {
+	e.generation = c.aged
+	for _, w := range e.wordings {
+		c.holds.Put(w.hold.id, w.hold)
+	}
+}
+
+// newEntry returns an entry that is not yet in the cache.
+func (c *Cache) newEntry(m *Meaning) *entry {
+	e := &entry{notices: m.Notices, interval: m.Interval, digests: make([]observe.Digest, 0, len(m.Claims))}
+	var (
+		reporter fingerprint.Hash
+		pulses   bool
+	)
+	for _, claim := range m.Claims {
+		if claim.Proof != observe.Withdrawn {
+			e.digests = append(e.digests, claim.Digest())
+		}
+		pulses = pulses || claim.Proof == observe.Pulses
+		id := holdID(&claim, m.ID)
+		switch {
+		case !claim.Shared:
+			reporter = cmp.Or(reporter, id)
+		case reporter != 0 && (claim.Attrs != "" || len(claim.Links) > 0):
+			// Those who share a source may disagree for ever. Only a change of one's own word is news.
+			id, claim.Shared = reporter.Then(id), false
+		default:
+			continue
+		}
+		e.wordings = append(e.wordings, wording{c.hold(id), claim.Digest()})
+	}
+	if pulses {
+		e.rhythm = new(rhythm)
+		if len(e.wordings) > 0 { // a reporter keeps its rhythm when it changes its words
+			first := e.wordings[0].hold
+			first.rhythm = cmp.Or(first.rhythm, e.rhythm)
+			e.rhythm = first.rhythm
+		}
+	}
+	return e
+}
+
+func (c *Cache) hold(id fingerprint.Hash) *hold {
+	h, ok := c.holds.Get(id)
+	if !ok {
+		h = &hold{id: id}
+		c.holds.Put(id, h)
+	}
+	return h
+}
+
+func holdID(c *observe.Claim, id observe.Attrs) fingerprint.Hash {
+	entity := fingerprint.Text(c.Key.Type).Then(fingerprint.Text(string(cmp.Or(id, c.Key.Attrs))))
+	return fingerprint.Text(c.Source.Name).Then(entity)
+}

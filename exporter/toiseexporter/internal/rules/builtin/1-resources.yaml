@@ -1,0 +1,171 @@
+# What a resource is, and what it runs on. The rules go from the most specific entity to the least.
+# A link never makes its peer, so one that guesses by name stays unseen unless the guess is right.
+
+rules:
+  - name: polled db
+    when: {db.system.name: "*", $metric: "*"}
+    let: &peer
+      server.address: "{$peer.address}"
+      server.port: "{$peer.port}"
+      local_to: "{$peer.local_to}"
+      k8s.service.name: "{$peer.service}"
+      k8s.namespace.name: "{$peer.namespace}"
+    entity: db
+    proof: pulses
+    attributes: db.system.version
+    links:
+      - {type: runs_on, to: container, distance: 1, with: {container.id: "{container.id}", container.name: "{container.name}"}}
+      - {type: runs_on, to: k8s.pod, distance: 2, with: {k8s.pod.name: "{$place.pod}", k8s.namespace.name: "{$place.namespace}"}, when: {$pod: "*"}}
+      - {type: runs_on, to: k8s.pod, distance: 2, with: {k8s.pod.ip: "{$peer.ip}"}}
+      - {type: runs_on, to: host, distance: 3, with: {host.name: "{$peer.address|$place.host}"}}
+
+  - name: network.device
+    entity: network.device
+    proof: pulses
+    shared: true
+    attributes: network.device.*
+
+  - name: service.instance
+    when: {service.name: "*"}
+    let: &onMachine {host.id: "{$machine.id}", host.name: "{$machine.name}"}
+    entity: service.instance
+    attributes: [service.version, telemetry.*, process.*]
+    links:
+      - {type: part_of, to: service}
+      - {type: runs_on, to: container, distance: 1}
+      - {type: runs_on, to: k8s.pod, distance: 2}
+      - {type: runs_on, to: faas, distance: 3}
+      - {type: runs_on, to: k8s.node, distance: 4}
+      - {type: runs_on, to: host, distance: 5}
+
+  - name: service
+    entity: service
+    shared: true
+    attributes: service.criticality
+    answers: ["service:{service.name}.{service.namespace}", "service:{service.name}"]
+
+  - name: process
+    unless: {service.name: "*", $pod: "*"}
+    let: *onMachine
+    entity: process
+    attributes: process.*
+    links:
+      - {type: runs_on, to: container, distance: 1}
+      - {type: runs_on, to: k8s.node, distance: 2, when: {$host.doubtful: "*"}}
+      - {type: runs_on, to: host, distance: 3}
+
+  - name: container
+    let: *onMachine
+    entity: container
+    attributes: [container.*, k8s.container.*]
+    links:
+      - {type: runs_on, to: k8s.pod, distance: 1}
+      - {type: runs_on, to: host, distance: 2, unless: {$pod: "*"}}
+
+  - name: k8s.pod
+    when: {$pod: "*"}
+    entity: k8s.pod
+    attributes: k8s.pod.*
+    links:
+      - {type: scheduled_on, to: k8s.node, distance: 1}
+      # The kubelet does not name the node, but only a collector on that node can read it.
+      - type: scheduled_on
+        to: k8s.node
+        distance: 2
+        when: {$reporter: kubeletstats}
+        with: {k8s.node.name: "{host.name}", k8s.cluster.name: "{k8s.cluster.name}"}
+      - {type: part_of, to: k8s.replicaset, distance: 1}
+      - {type: part_of, to: k8s.job, distance: 1}
+      - {type: part_of, to: k8s.statefulset, distance: 1}
+      - {type: part_of, to: k8s.daemonset, distance: 1}
+      - type: part_of
+        to: k8s.replicaset
+        distance: 2
+        when: {$pod.deployment: "*"}
+        with:
+          <<: &nearby {k8s.namespace.name: "{k8s.namespace.name}", k8s.cluster.name: "{k8s.cluster.name}"}
+          k8s.replicaset.name: "{$pod.stem}"
+      - {type: part_of, to: k8s.job, distance: 2, unless: &owned {$owned: "*"}, with: {<<: *nearby, k8s.job.name: "{$pod.stem}"}}
+      - {type: part_of, to: k8s.daemonset, distance: 2, unless: {<<: *owned, $pod.deployment: "*"}, with: {<<: *nearby, k8s.daemonset.name: "{$pod.stem}"}}
+      - {type: part_of, to: k8s.statefulset, distance: 2, unless: *owned, with: {<<: *nearby, k8s.statefulset.name: "{$pod.statefulset}"}}
+      - {type: part_of, to: k8s.deployment, distance: 3}
+      - {type: part_of, to: k8s.cronjob, distance: 3}
+      - {type: part_of, to: k8s.deployment, distance: 4, unless: *owned, with: {<<: *nearby, k8s.deployment.name: "{$pod.deployment}"}}
+      - {type: part_of, to: k8s.namespace, distance: 5}
+      - {type: depends_on, to: k8s.persistentvolumeclaim, many: true}
+
+  - name: k8s.replicaset
+    entity: k8s.replicaset
+    attributes: k8s.replicaset.*
+    links:
+      - {type: part_of, to: k8s.deployment, distance: 1}
+      - {type: part_of, to: k8s.deployment, distance: 2, with: {<<: *nearby, k8s.deployment.name: "{$replicaset.stem}"}}
+      - {type: part_of, to: k8s.namespace, distance: 3}
+
+  - name: k8s.job
+    entity: k8s.job
+    attributes: k8s.job.*
+    links:
+      - {type: part_of, to: k8s.cronjob, distance: 1}
+      - {type: part_of, to: k8s.cronjob, distance: 2, with: {<<: *nearby, k8s.cronjob.name: "{$job.stem}"}}
+      - {type: part_of, to: k8s.namespace, distance: 3}
+
+  - {name: k8s.deployment, entity: k8s.deployment, attributes: k8s.deployment.*, links: &inNamespace [{type: part_of, to: k8s.namespace}]}
+  - {name: k8s.statefulset, entity: k8s.statefulset, attributes: k8s.statefulset.*, links: *inNamespace}
+  - {name: k8s.daemonset, entity: k8s.daemonset, attributes: k8s.daemonset.*, links: *inNamespace}
+  - {name: k8s.cronjob, entity: k8s.cronjob, attributes: k8s.cronjob.*, links: *inNamespace}
+  - {name: k8s.service, entity: k8s.service, attributes: k8s.service.*, links: *inNamespace}
+  - {name: k8s.persistentvolumeclaim, entity: k8s.persistentvolumeclaim, attributes: k8s.persistentvolumeclaim.*, links: *inNamespace}
+  - {name: k8s.namespace, entity: k8s.namespace, attributes: k8s.namespace.*}
+
+  - {name: faas, entity: faas, attributes: [faas.version, faas.max_memory], shared: true}
+
+  - name: k8s.node
+    entity: k8s.node
+    attributes: [k8s.node.*, k8s.kubelet.*]
+    links:
+      - {type: part_of, to: k8s.cluster}
+      - {type: runs_on, to: host, distance: 1, unless: &doubtful {$host.doubtful: "*"}}
+      - {type: runs_on, to: host, distance: 2, with: {host.name: "{k8s.node.name}"}}
+      - {type: runs_on, to: cloud.zone, distance: 4, unless: *doubtful}
+
+  - name: host
+    entity: host
+    # Clones of one machine share its id.
+    per: ["{host.name}"]
+    attributes: [host.*, os.*, cloud.*]
+    links: [{type: runs_on, to: cloud.zone}]
+    answers: ["host:{host.ip}"]
+
+  - {name: k8s.cluster, entity: k8s.cluster}
+  - {name: cloud.zone, entity: cloud.zone}
+
+  # A host that is not named like its node may be a gateway, which would be seen with many nodes.
+  # So each node answers to the hosts that it is seen with, and runs on one only if no other node answers.
+  - name: node seen with host
+    when: {k8s.node.name: "*"}
+    unless: {$reporter: [k8s_cluster, collected logs, other metrics]}
+    entity: k8s.node
+    proof: aside
+    per: ["{host.name|host.id}"]
+    answers: ["node-of:{host.name|host.id}"]
+  - name: host of node
+    when: {k8s.node.name: "*", $host.doubtful: "*"}
+    dials: ["node-of:{host.name|host.id}"]
+    lifetime: 24h
+    links: [{type: runs_on, to: host, distance: 3}]
+
+  - name: pod address
+    when: {$pod: "*", k8s.pod.ip: "*"}
+    entity: service
+    proof: aside
+    lifetime: 15m
+    per: ["{k8s.pod.ip}"]
+    assigned: ["{k8s.pod.ip}"]
+
+  - name: cluster address
+    when: {k8s.service.cluster_ip: "*"}
+    let: {service.name: "{k8s.service.name}", service.namespace: "{k8s.namespace.name}", deployment.environment.name: ""}
+    entity: service
+    proof: aside
+    answers: ["{k8s.service.cluster_ip}"]

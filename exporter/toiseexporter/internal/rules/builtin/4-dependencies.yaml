@@ -1,0 +1,167 @@
+# What services need, from each span or datapoint alone. Calls that a pair of spans shows need no rule.
+
+rules:
+  - name: db
+    spans: [client, internal]
+    metrics: &dbMetrics [db.client.operation.duration*]
+    having: [db.system.name]
+    rising: true
+    when: {service.name: "*"}
+    let: &peer
+      server.address: "{$peer.address}"
+      server.port: "{$peer.port}"
+      local_to: "{$peer.local_to}"
+      k8s.service.name: "{$peer.service}"
+      k8s.namespace.name: "{$peer.namespace}"
+    entity: db
+    proof: exists
+    links:
+      - {type: depends_on, from: service}
+      - &onContainer {type: runs_on, to: container, distance: 1, with: {container.name: "{$peer.address}"}}
+      - &onPod
+        type: runs_on
+        to: k8s.pod
+        distance: 2
+        with: {k8s.pod.ip: "{$peer.ip}", k8s.pod.name: "{$peer.pod}", k8s.namespace.name: "{$peer.namespace}", k8s.cluster.name: "{k8s.cluster.name}"}
+      - &onHost {type: runs_on, to: host, distance: 3, with: {host.name: "{$peer.address}"}, unless: {$peer.address: localhost}}
+      - &behindService
+        type: depends_on
+        to: k8s.service
+        with:
+          k8s.service.name: "{$peer.service}"
+          k8s.service.cluster_ip: "{$peer.ip}"
+          k8s.namespace.name: "{$peer.namespace}"
+          k8s.cluster.name: "{k8s.cluster.name}"
+
+  - name: host of db
+    spans: [client]
+    metrics: *dbMetrics
+    having: [db.system.name]
+    rising: true
+    let: *peer
+    dials: ["host:{$peer.ip}"]
+    lifetime: 8d
+    links: [{type: runs_on, from: db}]
+
+  - name: messaging
+    spans: [producer, consumer, client, internal]
+    metrics: [messaging.*.duration*, messaging.*.messages*]
+    having: [messaging.system]
+    rising: true
+    when: {service.name: "*", $message.direction: "*"}
+    unless:
+      messaging.destination.temporary: "true"
+      messaging.destination.anonymous: "true"
+      $message.destination: [amq.gen-*, amq.rabbitmq.reply-to*, spring.gen-*, _INBOX.*, "<*>", "(*)"]
+    let: {messaging.destination.name: "{$message.destination}", messaging.broker: "{$message.broker}"}
+    entity: messaging.destination
+    proof: exists
+    per: ["{$message.direction}", "{$peer.address}"]
+    links:
+      - {type: publishes_to, from: service, when: {$message.direction: send}}
+      - {type: consumes_from, from: service, when: {$message.direction: receive}}
+      - {<<: *onContainer, when: &oneBroker {$message.broker: "*"}}
+      - {<<: *onPod, when: *oneBroker}
+      - {<<: *onHost, when: *oneBroker}
+      - *behindService
+
+  - name: endpoint
+    spans: [client]
+    metrics: &clientMetrics [http.client.*duration*, rpc.client.*duration*]
+    rising: true
+    when: {service.name: "*", $peer.address: "*"}
+    unless:
+      db.system.name: "*"
+      messaging.system: "*"
+      # SDKs probe for a cloud's metadata server wherever they run.
+      $peer.address: [169.254.*, "fe80:*", "fd00:ec2::254", 100.100.100.200, metadata.google.internal, metadata.goog, metadata]
+    let: *peer
+    entity: network.endpoint
+    proof: exists
+    dials:
+      - "{$peer.socket}"
+      - "{$peer.ip}"
+      - "rpc:{$rpc.interface}"
+      - "service:{$peer.service}.{$peer.namespace}"
+      - "service:{$peer.name}"
+    per: ["{$rpc.interface}", "{$peer.name}"]
+    links: [{type: calls, from: service}]
+
+  - name: call without address
+    spans: [client]
+    metrics: *clientMetrics
+    rising: true
+    when: {service.name: "*"}
+    unless: {$peer.address: "*", db.system.name: "*", messaging.system: "*"}
+    dials: ["rpc:{$rpc.interface}"]
+    links: [{type: calls, from: service}]
+
+  - name: served address
+    spans: [server]
+    when: {$own.socket: "*"}
+    entity: service
+    proof: aside
+    lifetime: 8d
+    per: ["{$own.socket}"]
+    answers: ["{$own.socket}"]
+
+  - name: served interface
+    spans: [server]
+    metrics: rpc.server.*duration*
+    when: {$rpc.interface: "*"}
+    entity: service
+    proof: aside
+    lifetime: 8d
+    per: ["{$rpc.interface}"]
+    answers: ["rpc:{$rpc.interface}"]
+
+  - name: http check
+    metrics: [httpcheck.status, httpcheck.error]
+    let: *peer
+    when: {$peer.address: "*"}
+    entity: network.endpoint
+    dials: ["{$peer.socket}", "service:{$peer.service}.{$peer.namespace}"]
+    per: ["{http.url|url.full}"]
+    state: {up: {from: "{http.status_class|$metric}", values: {1xx: true, 2xx: true, 3xx: true}, else: false}}
+
+  - name: kafka topic
+    metrics: [kafka.topic.partitions, kafka.partition.current_offset, kafka.consumer_group.lag*, kafka.consumer_group.offset*]
+    having: [topic]
+    unless: &internalTopic {topic: __*}
+    let: &topic {messaging.system: kafka, messaging.destination.name: "{topic}"}
+    entity: messaging.destination
+    proof: exists
+    links:
+      # A consumer group is usually named after its service.
+      - {type: consumes_from, from: service, with: {service.name: "{group}"}}
+
+  - name: kafka consumer
+    metrics: kafka.consumer.records_consumed_total
+    having: [topic]
+    rising: true
+    when: {service.name: "*"}
+    unless: *internalTopic
+    let: *topic
+    entity: messaging.destination
+    proof: exists
+    links: [{type: consumes_from, from: service}]
+
+  - name: kafka producer
+    metrics: kafka.producer.record_send_total
+    having: [topic]
+    rising: true
+    when: {service.name: "*"}
+    unless: *internalTopic
+    let: *topic
+    entity: messaging.destination
+    proof: exists
+    links: [{type: publishes_to, from: service}]
+
+  - name: kubernetes service
+    metrics: "*kube_endpointslice_endpoints"
+    when: {targetref_kind: Pod}
+    let: {k8s.pod.name: "{targetref_name}", k8s.service.name: "{$endpointslice.stem}"}
+    entity: k8s.pod
+    proof: aside
+    lifetime: 5m
+    links: [{type: routes_to, from: k8s.service}]
