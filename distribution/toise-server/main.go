@@ -15,6 +15,7 @@ import (
 	"go.opentelemetry.io/collector/confmap/provider/fileprovider"
 	"go.opentelemetry.io/collector/confmap/provider/yamlprovider"
 	"go.opentelemetry.io/collector/otelcol"
+	"go.uber.org/zap"
 )
 
 const description = "Toise, an OpenTelemetry Collector that keeps a graph of your infrastructure"
@@ -28,8 +29,9 @@ func main() {
 func newCommand() *cobra.Command {
 	builtin := newBuiltin()
 	root := otelcol.NewCommand(otelcol.CollectorSettings{
-		BuildInfo: component.BuildInfo{Command: "toise-server", Description: description, Version: version()},
-		Factories: components,
+		BuildInfo:      component.BuildInfo{Command: "toise-server", Description: description, Version: version()},
+		Factories:      components,
+		LoggingOptions: []zap.Option{zap.WrapCore(quieten)},
 		ConfigProviderSettings: otelcol.ConfigProviderSettings{ResolverSettings: confmap.ResolverSettings{
 			ProviderFactories: []confmap.ProviderFactory{
 				envprovider.NewFactory(), fileprovider.NewFactory(), yamlprovider.NewFactory(),
