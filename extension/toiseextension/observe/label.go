@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -31,6 +32,19 @@ func (t Template) Fill(identity, attrs Attrs) string {
 		filled += literal + text
 	}
 	return filled
+}
+
+// FillEach is like Fill, but gives a text for each item where the template is one attribute and that is a list of strings.
+func (t Template) FillEach(identity, attrs Attrs) []string {
+	if value, _ := attrs.Get(strings.Trim(string(t), "{}")); value.Kind == KindArray {
+		var items []string
+		_ = json.Unmarshal([]byte(value.Text), &items) // an item that is no string stays empty
+		return slices.DeleteFunc(items, func(item string) bool { return item == "" })
+	}
+	if text := t.Fill(identity, attrs); text != "" {
+		return []string{text}
+	}
+	return nil
 }
 
 func firstText(keys string, identity, attrs Attrs) string {

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -34,6 +35,10 @@ type EntityType struct {
 	Ephemeral bool `json:"ephemeral,omitempty" yaml:"ephemeral"`
 	// Grouping things can start or end a question, but no path passes through one and none is ever degraded.
 	Grouping bool `json:"grouping,omitempty" yaml:"grouping"`
+	// OneWay things are passed through only in the direction of their relations: two callers of one address are not connected.
+	OneWay bool `json:"one_way,omitempty" yaml:"one_way"`
+	// Precedence decides which type a bare name means when it fits several. The highest wins, and zero never does.
+	Precedence int `json:"precedence,omitempty" yaml:"precedence"`
 	// Replicas names the attributes that count a workload's members.
 	Replicas Replicas `json:"replicas,omitzero" yaml:"replicas"`
 	// Collect maps an attribute of its own to an attribute of its live members, whose sorted set it holds.
@@ -69,6 +74,13 @@ func (c Condition) Holds(attrs Attrs) bool {
 type Replicas struct {
 	Ready   string `json:"ready"   yaml:"ready"`
 	Desired string `json:"desired" yaml:"desired"`
+}
+
+// Met reports whether attrs show a workload with all the members that it wants.
+func (r Replicas) Met(attrs Attrs) bool {
+	ready, readyErr := strconv.ParseFloat(attrs.Text(r.Ready), 64)
+	desired, desiredErr := strconv.ParseFloat(attrs.Text(r.Desired), 64)
+	return readyErr == nil && desiredErr == nil && ready >= desired
 }
 
 // TelemetryKey is an attribute that joins an entity to its telemetry.

@@ -38,13 +38,15 @@ type View interface {
 	LastKnown(serial model.Serial) *model.Entity
 	// Select yields the entities that pass the filter and have a serial above after, in order of serial.
 	Select(filter Filter, after model.Serial) iter.Seq[*model.Entity]
-	// Departed yields, as last known, entities that have left the graph and went by a handle. Recent ones come early.
+	// Count returns how many entities pass the filter.
+	Count(filter Filter) int
+	// Departed yields, as last known, entities that have left the graph and went by a handle. The youngest come first.
 	Departed(handle string) iter.Seq[*model.Entity]
 
 	// Relations yields the relations at either end of which the entity is: outgoing before incoming,
 	// then in order of the other end's serial and of type. Both ends of each are in the graph.
 	Relations(serial model.Serial, direction Direction) iter.Seq[model.Relation]
-	// Relation returns a relation, and whether it is in the graph.
+	// Relation returns a relation, and whether it is in the graph. One that has left is as last known, with its Deletion.
 	Relation(key model.RelationKey) (model.Relation, bool)
 
 	// Evidence returns the sources that hold an entity, in order of name.

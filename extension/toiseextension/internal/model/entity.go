@@ -4,6 +4,7 @@ package model
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -93,6 +94,16 @@ func (p *Pulse) Beat(at observe.Time, count uint64) {
 // ID returns the id that callers know the entity by.
 func (e *Entity) ID() string { return e.Type + ":" + hex.EncodeToString(e.Hash[:]) }
 
+// SeenAt returns a copy of the entity that was last seen at a given time, with no heartbeats.
+func (e *Entity) SeenAt(last observe.Time) *Entity {
+	seen := &Entity{
+		Serial: e.Serial, Liveness: e.Liveness, Hash: e.Hash, Type: e.Type, Name: e.Name, Label: e.Label,
+		Identity: e.Identity, Attrs: e.Attrs, FirstSeen: e.FirstSeen, Since: e.Since, Deletion: e.Deletion,
+	}
+	seen.Pulse.Beat(last, 0)
+	return seen
+}
+
 // Get returns the value of a key among the entity's identity, liveness and attributes.
 func (e *Entity) Get(key string) (observe.Value, bool) {
 	if value, ok := e.Identity.Get(key); ok {
@@ -113,8 +124,10 @@ func (e *Entity) State() observe.Attrs {
 func (e *Entity) Handles(vocabulary *observe.Vocabulary) []string {
 	handles := []string{strings.ToLower(e.Name)}
 	for _, template := range vocabulary.Entity(e.Type).Aliases {
-		if alias := strings.ToLower(template.Fill(e.Identity, e.Attrs)); alias != "" && alias != handles[0] {
-			handles = append(handles, alias)
+		for _, alias := range template.FillEach(e.Identity, e.Attrs) {
+			if alias = strings.ToLower(alias); !slices.Contains(handles, alias) {
+				handles = append(handles, alias)
+			}
 		}
 	}
 	return handles

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// derivedSource makes the claims that the engine works out for itself.
+var derivedSource = observe.Source{Name: "toise", Rank: observe.RankEntityEvent}
+
+func (h *hold) derived() bool { return h.Source == derivedSource }
+
+// collect keeps up the attributes that a whole gathers from its members, such as the versions of a service's instances.
+func (e *Engine) collect() {
+	changed := map[model.Serial][2]observe.Time{} // the first and the last time at which a member did
+	for _, w := range e.workOrder {
+		if w.from == observe.EndOfTime {
+			continue
+		}
+		for _, span := range e.spans(w, present) {
+			e.noteWholes(changed, w, span.Links, span.Peers)
+		}
+		for _, span := range w.closed {
+			e.noteWholes(changed, w, span.Links, span.Peers)
+		}
+	}
+	for _, serial := range slices.Sorted(maps.Keys(changed)) {
+		whole := e.things.bySerial[serial]
+		if whole == nil || !whole.held() {
+			continue
+		}
+		claim := observe.Claim{Source: derivedSource, Key: whole.key, Proof: observe.Aside, Lifetime: markerLifetime}
+		if claim.Attrs = e.collected(whole); claim.Attrs == "" {
+			continue // with no members left, the last that was known says more than nothing
+		}
+		at := changed[serial][0]
+		if h := whole.holdOf(&claim); h != nil {
+			at = max(changed[serial][1], h.Last)
+		}
+		e.record(report{Claim: claim, digest: claim.Digest(), home: whole, at: at})
+	}
+	e.resolve(e.latest)
+}
+
+func (e *Engine) noteWholes(changed map[model.Serial][2]observe.Time, member *work, links []observe.Link, peers []model.Serial) {
+	for i := range links {
+		if e.collects(&links[i]) {
+			times, ok := changed[peers[i]]
+			if !ok {
+				times[0] = member.from
+			}
+			changed[peers[i]] = [2]observe.Time{min(times[0], member.from), max(times[1], member.latest)}
+		}
+	}
+}
+
+func (e *Engine) collects(link *observe.Link) bool {
+	return !link.Inbound && len(e.vocabulary.Entity(link.Peer.Type).Collect) > 0 && e.vocabulary.Relation(link.Type).Impact == observe.ImpactMember
+}
+
+func (e *Engine) collected(whole *thing) observe.Attrs {
+	members := map[model.Serial]observe.Attrs{}
+	for referrer := range whole.allReferrers() {
+		h := referrer.hold
+		if _, seen := members[h.Root]; seen || h.Peers[referrer.link] != whole.serial || !e.collects(&h.Links[referrer.link]) {
+			continue
+		}
+		members[h.Root] = ""
+		if m := e.current(h.Root); m.held && m.liveness != model.Ended {
+			members[h.Root] = m.attrs
+		}
+	}
+	var attrs []observe.Attr
+	for key, memberKey := range e.vocabulary.Entity(whole.key.Type).Collect {
+		var values []string
+		for _, member := range members {
+			if text := member.Text(memberKey); text != "" {
+				values = append(values, text)
+			}
+		}
+		if slices.Sort(values); len(values) > 0 {
+			attrs = append(attrs, observe.Attr{Key: key, Value: observe.Strings(slices.Compact(values))})
+		}
+	}
+	return observe.NewAttrs(attrs...)
+}
+
+// current returns an entity's state as it will be once the command is settled.
+func (e *Engine) current(serial model.Serial) merged {
+	if w := e.works[serial]; w != nil && w.from != observe.EndOfTime {
+		return e.mergeHolds(e.things.bySerial[serial])
+	}
+	if entity := e.live.Entity(serial); entity != nil {
+		return merged{held: true, attrs: entity.Attrs, liveness: entity.Liveness}
+	}
+	return merged{}
+}

@@ -1,0 +1,184 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// handover is how long an old incarnation may still be reported after its successor first is.
+const handover = 5 * time.Minute
+
+// shelf is the hash of one identifier's values. Only things that share a shelf can be the same entity.
+type shelf uint64
+
+// joinable reports whether two identities of a type can ever stand for one entity.
+func joinable(entityType *observe.EntityType) bool {
+	return len(entityType.Identity) > 1 || len(entityType.Identity) == 1 && len(entityType.Identity[0].Qualifiers) > 0
+}
+
+// refile files a thing under every identifier that its holds know, and finds what it now accounts for or is accounted for by.
+func (e *Engine) refile(t *thing) {
+	entityType := e.vocabulary.Entity(t.key.Type)
+	if !joinable(entityType) || int(t.strength) == len(entityType.Identity) {
+		return
+	}
+	keys := t.vouchedKeys()
+	filed := uint64(1)
+	for _, key := range keys {
+		filed += xxh3.HashString(string(key))
+	}
+	if t.filed == filed {
+		return
+	}
+	t.ownKin().filed = filed
+	t.contested = slices.ContainsFunc(keys, func(key observe.Attrs) bool { return conflict(key, keys[0]) })
+
+	previous := t.shelves
+	e.unshelve(t)
+	t.shelves = shelvesOf(entityType, t.key.Type, append(keys, t.key.Attrs), entityType.Identity...)
+	for _, s := range slices.Concat(previous, t.shelves) {
+		for _, other := range e.things.shelves[s] {
+			e.relate(t, other, entityType)
+			e.relate(other, t, entityType)
+		}
+	}
+	for _, s := range t.shelves {
+		e.things.shelves[s] = append(e.things.shelves[s], t)
+	}
+}
+
+func (e *Engine) unshelve(t *thing) {
+	for _, s := range t.shelves {
+		unlist(e.things.shelves, s, t)
+	}
+}
+
+func (e *Engine) unfile(t *thing) {
+	e.unshelve(t)
+	for _, fuller := range t.fuller {
+		fuller.partial = without(fuller.partial, t)
+	}
+}
+
+func (t *thing) vouchedKeys() (keys []observe.Attrs) {
+	for _, h := range t.holds {
+		if h.vouches() && !slices.Contains(keys, h.Key.Attrs) {
+			keys = append(keys, h.Key.Attrs)
+		}
+	}
+	return keys
+}
+
+func shelvesOf(entityType *observe.EntityType, typeName string, keys []observe.Attrs, ids ...observe.Identifier) (shelves []shelf) {
+	for _, key := range keys {
+		for _, id := range ids {
+			if !id.CompleteIn(key) {
+				continue
+			}
+			values := key.Keep(func(k string) bool { return slices.Contains(id.Keys, k) || !entityType.Identifies(k) })
+			if s := shelf(xxh3.HashStringSeed(string(values), xxh3.HashString(typeName))); !slices.Contains(shelves, s) {
+				shelves = append(shelves, s)
+			}
+		}
+	}
+	return shelves
+}
+
+// relate records whether fuller accounts for partial.
+func (e *Engine) relate(fuller, partial *thing, entityType *observe.EntityType) {
+	switch is, was := accountsFor(fuller, partial, entityType), slices.Contains(fuller.partial, partial); {
+	case is == was:
+		return
+	case is:
+		fuller.partial, partial.fuller = append(fuller.partial, partial), append(partial.fuller, fuller)
+	default:
+		fuller.partial, partial.fuller = without(fuller.partial, partial), without(partial.fuller, fuller)
+	}
+	e.reconsider(partial)
+}
+
+// accountsFor reports whether fuller is better identified than partial, and agrees with all that partial has.
+func accountsFor(fuller, partial *thing, entityType *observe.EntityType) bool {
+	if fuller.strength > partial.strength {
+		return false
+	}
+	full, part := fuller.key.Attrs, partial.key.Attrs
+	if fuller.strength == partial.strength && (len(full) <= len(part) || part.Over(full) != full) {
+		return false
+	}
+	return slices.ContainsFunc(fuller.holds, func(h *hold) bool {
+		return h.vouches() && entityType.Identity[partial.strength].CompleteIn(h.Key.Attrs) && !conflict(part, h.Key.Attrs)
+	})
+}
+
+// conflict reports whether two sets give one key different values.
+func conflict(a, b observe.Attrs) bool {
+	for key, value := range a.All() {
+		if other, ok := b.Get(key); ok && other.Text != value.Text {
+			return true
+		}
+	}
+	return false
+}
+
+// meaning returns the entity that a thing stood for at a time: the one that accounts for it, or else itself.
+func (e *Engine) meaning(t *thing, at observe.Time) *thing {
+	if len(t.fuller) == 0 {
+		return t
+	}
+	id := e.vocabulary.Entity(t.key.Type).Identity[t.strength]
+	var candidates []*thing
+	for _, fuller := range t.fuller {
+		if root := e.meaning(fuller, at); !slices.Contains(candidates, root) {
+			candidates = append(candidates, root)
+		}
+		if len(candidates) > 1 && !id.Reused {
+			return t
+		}
+	}
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	return cmp.Or(incarnationAt(candidates, id, at), t)
+}
+
+// incarnationAt returns which of the things that share a name had it at a time,
+// or nil if they are namesakes side by side rather than one after another.
+func incarnationAt(things []*thing, id observe.Identifier, at observe.Time) *thing {
+	slices.SortFunc(things, func(a, b *thing) int {
+		return cmp.Or(cmp.Compare(a.firstReport(), b.firstReport()), bytes.Compare(a.hash[:], b.hash[:]))
+	})
+	var qualifiers observe.Attrs
+	current := things[0]
+	for i, t := range things {
+		for _, key := range t.vouchedKeys() {
+			own := key.Keep(func(k string) bool { return slices.Contains(id.Qualifiers, k) })
+			if conflict(own, qualifiers) {
+				return nil
+			}
+			qualifiers = qualifiers.Over(own)
+		}
+		if i > 0 && things[i-1].lastOwnReport() > t.firstReport().Add(handover) {
+			return nil
+		}
+		if t.firstReport() <= at {
+			current = t
+		}
+	}
+	return current
+}
+
+func (t *thing) lastOwnReport() (last observe.Time) {
+	for _, h := range t.holds {
+		if h.Holding() {
+			last = max(last, h.Last)
+		}
+	}
+	return last
+}

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+const (
+	// timersPerSweep bounds how long one command keeps ingest waiting.
+	timersPerSweep = 5000
+	// markerLifetime is how long a withdrawal or a derived claim outlasts its entity.
+	markerLifetime = 5 * time.Minute
+
+	// A hold's last report is written no more often than checkpointAge. A sweep writes a share of those that wait.
+	checkpointAge    = 15 * time.Second
+	checkpointShare  = 60
+	leastCheckpoints = 1000
+)
+
+func (e *Engine) sweep(s Sweep) (more bool) {
+	if !s.Final {
+		more = e.runTimers()
+	}
+	if !more {
+		e.checkpoint(s.Final)
+	}
+	if horizon := e.stamp.Add(-e.settings.Retention); e.settings.Retention > 0 && horizon > e.progress.Horizon {
+		e.progress.Horizon = horizon
+		e.batch.PutProgress(e.progress)
+	}
+	return more
+}
+
+// runTimers looks at the holds that are due, and reports whether it left any.
+func (e *Engine) runTimers() (more bool) {
+	var due []*hold
+	for e.hearing.resumed != (instant{}) && len(e.timers) > 0 && e.timers[0].timer.due <= e.hearing.now.pace {
+		if more = len(due) == timersPerSweep; more {
+			break
+		}
+		due = append(due, e.timers[0])
+		e.setTimer(e.timers[0], e.nextLook(e.timers[0]))
+	}
+	slices.SortFunc(due, func(a, b *hold) int { return cmp.Or(cmp.Compare(a.Root, b.Root), cmp.Compare(a.Number, b.Number)) })
+	e.review(due)
+	slices.SortStableFunc(due, func(a, b *hold) int { return cmp.Compare(e.expiry(a), e.expiry(b)) })
+	for _, h := range slices.Concat(due, due) { // twice, since one may be relied on by a later one
+		if h.Open() && e.lapsed(h) && !e.reliedOn(h) {
+			at := e.expiry(h)
+			e.close(h, at, model.Deletion{Source: model.ByExpiry})
+			e.resolve(at)
+		}
+	}
+	return more
+}
+
+// lifetime returns how long a claim outlasts its last report.
+func (e *Engine) lifetime(claim *observe.Claim) time.Duration {
+	if claim.Proof == observe.Withdrawn {
+		return markerLifetime
+	}
+	var ofRelation time.Duration
+	if claim.Proof == observe.Aside && len(claim.Links) > 0 {
+		name := claim.Links[0].Type
+		ofRelation = cmp.Or(e.settings.Lifetimes[name], time.Duration(e.vocabulary.Relation(name).Lifetime))
+	}
+	return cmp.Or(claim.Lifetime, ofRelation, e.settings.Lifetimes[claim.Key.Type],
+		time.Duration(e.vocabulary.Entity(claim.Key.Type).Lifetime), observe.DefaultLifetime)
+}
+
+func (e *Engine) expiry(h *hold) observe.Time {
+	return e.after(h.Since, h.Last.Add(e.lifetime(&h.Claim)))
+}
+
+// lapsed goes by arrival time, so that an old capture comes up live. What is known to be over goes by pace,
+// so that a backfill does not pile up its dead.
+func (e *Engine) lapsed(h *hold) bool {
+	unheard, byPace := e.hearing.unheard(h.heard)
+	if entity := e.live.Entity(h.Root); h.Proof == observe.Withdrawn || h.derived() || entity != nil && entity.Liveness == model.Ended {
+		unheard = byPace
+	}
+	return unheard >= e.lifetime(&h.Claim)
+}
+
+// lapsedBefore reports whether a hold lapsed between its last report and its next, where no sweep was there to see it.
+func (e *Engine) lapsedBefore(h *hold, next observe.Time) bool {
+	return h.Proof != observe.Withdrawn && !h.derived() && e.expiry(h) < next && e.listenedBetween(h, next) && !e.reliedOn(h)
+}
+
+// reliedOn reports whether a lapsed hold still gives others their meaning. Those that stopped with it keep it until
+// they lapse too; those that carry on without it do not.
+func (e *Engine) reliedOn(h *hold) bool {
+	root := e.things.bySerial[h.Root]
+	if h.Proof == observe.Withdrawn || h.derived() {
+		return root.held()
+	}
+	stoppedWithIt := func(other *hold) bool {
+		return other.Root == h.Root && other.Last <= h.Last.Add(e.lifetime(&h.Claim)/2)
+	}
+	for _, address := range h.Answers {
+		if slices.ContainsFunc(e.addresses.dials[address.Name], stoppedWithIt) {
+			return true
+		}
+	}
+	return h.Root == h.Home && h.Holding() &&
+		slices.ContainsFunc(root.guests, func(guest *hold) bool { return guest.Holding() && stoppedWithIt(guest) }) &&
+		!slices.ContainsFunc(root.holds, func(other *hold) bool { return other != h && other.Key == h.Key && other.vouches() })
+}
+
+// checkpoint is a hold whose last report is newer than the store's.
+type checkpoint struct {
+	hold   *hold
+	queued observe.Time
+}
+
+func (e *Engine) queueCheckpoint(h *hold) {
+	if !h.checkpointing {
+		h.checkpointing = true
+		e.checkpoints = append(e.checkpoints, checkpoint{h, e.stamp})
+	}
+}
+
+// checkpoint writes heartbeats over the records that they refresh, so that quiet takes no more disk.
+func (e *Engine) checkpoint(all bool) {
+	budget := max(leastCheckpoints, len(e.checkpoints)/checkpointShare)
+	done := 0
+	for _, c := range e.checkpoints {
+		if !all && (done == budget || e.stamp.Sub(c.queued) < checkpointAge) {
+			break
+		}
+		done++
+		c.hold.checkpointing = false
+		e.save(c.hold)
+		if entity := e.live.Entity(c.hold.Root); entity != nil && entity.Pulse.Count() > 0 {
+			e.batch.PutPulse(entity)
+		}
+	}
+	e.checkpoints = slices.Delete(e.checkpoints, 0, done)
+	if e.intake.unsaved {
+		e.batch.PutIntake(e.intake.Intake)
+		e.intake.unsaved = false
+	}
+}

@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// thing is an identity that some hold names, as its own key or as a peer. Whether it is an entity is another matter:
+// it may be part of a fuller identity, or a peer that has not arrived.
+type thing struct {
+	serial model.Serial
+	// strength is the index of the identifier that its identity follows.
+	strength uint8
+	// contested is set while its holds disagree about a weaker identifier.
+	contested bool
+	hash      model.Hash
+	// key has only the identity.
+	key observe.Key
+	// horizon is no earlier than anything that the store has about it, so a later edit needs no reading.
+	horizon observe.Time
+
+	// holds were made with its identity, and referrers name it as their peer.
+	holds     []*hold
+	referrers []*tie
+	*kin
+}
+
+// kin is what a thing needs only if other identities can stand for the same entity.
+type kin struct {
+	// guests are holds that were made with another identity, and turned out to be about this one.
+	guests []*hold
+	// fuller things account for this one, and it accounts for partial ones.
+	fuller, partial []*thing
+	// shelves are where it is filed, and filed stands for the keys that it was filed by.
+	shelves []shelf
+	filed   uint64
+}
+
+// noKin is shared by the things that have none, and never changed.
+var noKin = new(kin)
+
+func (t *thing) ownKin() *kin {
+	if t.kin == noKin {
+		t.kin = new(kin)
+	}
+	return t.kin
+}
+
+// members yields the holds that are taken to be about the thing.
+func (t *thing) members() iter.Seq[*hold] {
+	return func(yield func(*hold) bool) {
+		for _, h := range t.holds {
+			if h.Root == t.serial && !yield(h) {
+				return
+			}
+		}
+		slices.Values(t.guests)(yield)
+	}
+}
+
+// held reports whether the thing is in the graph.
+func (t *thing) held() bool {
+	for h := range t.members() {
+		if h.Holding() {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *thing) firstReport() observe.Time {
+	first := observe.EndOfTime
+	for _, h := range t.holds {
+		if h.vouches() {
+			first = min(first, h.First)
+		}
+	}
+	return first
+}
+
+func (t *thing) lastReport() (last observe.Time) {
+	for h := range t.members() {
+		if h.Holding() {
+			last = max(last, h.Last)
+		}
+	}
+	return last
+}
+
+// things is every thing in memory.
+type things struct {
+	byHash   map[model.Hash]*thing
+	bySerial map[model.Serial]*thing
+	perType  map[string]int
+	shelves  map[shelf][]*thing
+}
+
+func newThings() things {
+	return things{map[model.Hash]*thing{}, map[model.Serial]*thing{}, map[string]int{}, map[shelf][]*thing{}}
+}
+
+// named returns the thing that a key names. If it is not known, the result is yet to be added.
+func (ts *things) named(key observe.Key, vocabulary *observe.Vocabulary) (t *thing, known bool) {
+	identity, strength := vocabulary.Entity(key.Type).Identify(key.Attrs)
+	hash := model.HashOf(key.Type, identity)
+	if t := ts.byHash[hash]; t != nil {
+		return t, true
+	}
+	return &thing{hash: hash, key: observe.Key{Type: key.Type, Attrs: identity}, strength: uint8(strength), kin: noKin}, false
+}
+
+func (ts *things) add(t *thing) {
+	ts.byHash[t.hash] = t
+	ts.perType[t.key.Type]++
+}
+
+func (ts *things) number(t *thing, serial model.Serial) {
+	t.serial = serial
+	ts.bySerial[serial] = t
+}
+
+// thing returns the thing that a key names, bringing it into memory if need be. Past a limit it returns nil.
+func (e *Engine) thing(key observe.Key) *thing {
+	t, known := e.things.named(key, e.vocabulary)
+	if known {
+		return t
+	}
+	if !e.admitThing(t) {
+		return nil
+	}
+	serial := e.disk.Serial(t.hash)
+	if serial == 0 {
+		e.progress.LastSerial++
+		serial = e.progress.LastSerial
+		e.batch.PutSerial(t.hash, serial)
+	} else {
+		t.horizon = e.stamp
+	}
+	e.things.add(t)
+	e.things.number(t, serial)
+	e.refile(t)
+	e.released = append(e.released, t)
+	return t
+}
+
+// dropUnnamed keeps memory to the size of the live graph.
+func (e *Engine) dropUnnamed() {
+	for _, t := range e.released {
+		if len(t.holds)+len(t.referrers)+len(t.guests) > 0 || e.things.byHash[t.hash] != t {
+			continue
+		}
+		e.unfile(t)
+		delete(e.things.byHash, t.hash)
+		delete(e.things.bySerial, t.serial)
+		e.things.perType[t.key.Type]--
+	}
+	e.released = nil
+}
+
+// without removes an item from a list, keeping the order of the rest.
+func without[T comparable](list []T, item T) []T {
+	if i := slices.Index(list, item); i >= 0 {
+		return slices.Delete(list, i, i+1)
+	}
+	return list
+}
+
+// unlist removes an item from one of a map's lists, and the list if that empties it.
+func unlist[K, T comparable](lists map[K][]T, key K, item T) {
+	if lists[key] = without(lists[key], item); len(lists[key]) == 0 {
+		delete(lists, key)
+	}
+}
+
+// allReferrers yields the ties that name the thing, or a partial identity that may stand for it.
+func (t *thing) allReferrers() iter.Seq[*tie] {
+	return func(yield func(*tie) bool) {
+		for named := []*thing{t}; len(named) > 0; named = append(named[1:], named[0].partial...) {
+			for _, referrer := range named[0].referrers {
+				if !yield(referrer) {
+					return
+				}
+			}
+		}
+	}
+}

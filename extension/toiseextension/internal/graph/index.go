@@ -1,0 +1,164 @@
+package graph
+
+import (
+	"iter"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/tidwall/btree"
+	"github.com/zeebo/xxh3"
+
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// index finds live entities by their type, their handles, and the value of any key.
+type index struct {
+	postings *btree.BTreeG[posting]
+}
+
+// term is the hash of something that an entity can be found by. At 64 bits, two are taken never to collide.
+type term uint64
+
+// posting splits its term so that it needs no padding.
+type posting struct {
+	high, low uint32
+	serial    model.Serial
+}
+
+func (t term) posting(serial model.Serial) posting {
+	return posting{uint32(t >> 32), uint32(t), serial}
+}
+func (p posting) term() term { return term(p.high)<<32 | term(p.low) }
+
+func (p posting) less(q posting) bool {
+	return p.term() < q.term() || p.term() == q.term() && p.serial < q.serial
+}
+
+func newIndex() index {
+	return index{btree.NewBTreeGOptions(posting.less, btree.Options{NoLocks: true})}
+}
+
+func typeTerm(name string) term     { return term(xxh3.HashStringSeed(name, 1)) }
+func handleTerm(handle string) term { return term(xxh3.HashStringSeed(handle, 2)) }
+func valueTerm(key, text string) term {
+	return term(xxh3.HashStringSeed(text, xxh3.HashString(key)))
+}
+
+// termsOf returns an entity's terms in order. A nil entity has none.
+func termsOf(e *model.Entity, vocabulary *observe.Vocabulary) []term {
+	if e == nil {
+		return nil
+	}
+	terms := append(make([]term, 0, 16), typeTerm(e.Type), valueTerm(model.LivenessKey, e.Liveness.String()))
+	for _, handle := range e.Handles(vocabulary) {
+		terms = append(terms, handleTerm(handle))
+	}
+	for _, attrs := range [...]observe.Attrs{e.Identity, e.Attrs} {
+		for key, value := range attrs.All() {
+			terms = append(terms, valueTerm(key, value.Text))
+		}
+	}
+	slices.Sort(terms)
+	return terms
+}
+
+func (f Filter) terms() []term {
+	var terms []term
+	if f.Handle != "" {
+		terms = append(terms, handleTerm(strings.ToLower(f.Handle)))
+	}
+	for key, text := range f.Match {
+		terms = append(terms, valueTerm(key, text))
+	}
+	if f.Type != "" {
+		terms = append(terms, typeTerm(f.Type))
+	}
+	return terms
+}
+
+// passes tests an entity that no index has vouched for.
+func (f Filter) passes(e *model.Entity, vocabulary *observe.Vocabulary) bool {
+	for key, text := range f.Match {
+		if value, ok := e.Get(key); !ok || value.Text != text {
+			return false
+		}
+	}
+	return (f.Type == "" || f.Type == e.Type) &&
+		(f.Handle == "" || slices.Contains(e.Handles(vocabulary), strings.ToLower(f.Handle)))
+}
+
+func (x index) replace(serial model.Serial, before, after []term) {
+	for _, t := range before {
+		if _, kept := slices.BinarySearch(after, t); !kept {
+			x.postings.Delete(t.posting(serial))
+		}
+	}
+	for _, t := range after {
+		if _, had := slices.BinarySearch(before, t); !had {
+			x.postings.Set(t.posting(serial))
+		}
+	}
+}
+
+// find yields the serials above after that have all of the terms. Each list skips to the other's place,
+// so the cost follows the shortest.
+func (x index) find(terms []term, after model.Serial) iter.Seq[model.Serial] {
+	return func(yield func(model.Serial) bool) {
+		lists := make([]postingList, len(terms))
+		for i, t := range terms {
+			lists[i] = postingList{term: t, cursor: x.postings.Iter()}
+		}
+		for i, agreed, candidate := 0, 0, after+1; candidate != 0; i = (i + 1) % len(lists) {
+			if next := lists[i].advance(candidate); next != candidate {
+				candidate, agreed = next, 0
+			}
+			if agreed++; agreed == len(lists) && candidate != 0 {
+				if !yield(candidate) {
+					return
+				}
+				candidate, agreed = candidate+1, 0
+			}
+		}
+	}
+}
+
+type postingList struct {
+	term   term
+	cursor btree.IterG[posting]
+	at     model.Serial
+}
+
+// advance returns the list's first serial at or above from, or zero.
+func (l *postingList) advance(from model.Serial) model.Serial {
+	if l.at >= from {
+		return l.at
+	}
+	target := l.term.posting(from)
+	adjacent := l.at != 0 && l.cursor.Next() && !l.cursor.Item().less(target)
+	if !adjacent && !l.cursor.Seek(target) || l.cursor.Item().term() != l.term {
+		return 0
+	}
+	l.at = l.cursor.Item().serial
+	return l.at
+}
+
+// count returns how many entities have all of the terms. For one term, it reads none of them.
+func (x index) count(terms []term) (n int) {
+	if len(terms) == 1 {
+		return x.rank(terms[0].posting(math.MaxUint32)) - x.rank(terms[0].posting(0))
+	}
+	for range x.find(terms, 0) {
+		n++
+	}
+	return n
+}
+
+func (x index) rank(p posting) int {
+	return sort.Search(x.postings.Len(), func(i int) bool {
+		at, _ := x.postings.GetAt(i)
+		return !at.less(p)
+	})
+}

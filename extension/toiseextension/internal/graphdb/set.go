@@ -1,0 +1,174 @@
+package graphdb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/toise/toise/extension/toiseextension/internal/engine"
+	"github.com/toise/toise/extension/toiseextension/internal/store"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// maxGraphs is the most graphs that ingest will create.
+const maxGraphs = 1000
+
+// Options configure a Set.
+type Options struct {
+	DataDir string
+	// FS is the real file system if it is nil.
+	FS     store.FS
+	Now    func() time.Time
+	Logger *zap.Logger
+	// SweepInterval is how often the graphs are swept and, when that is due, pruned. At zero, that is left to the caller.
+	SweepInterval time.Duration
+	// Retention is how long history is kept. Zero is for ever.
+	Retention time.Duration
+	Settings  engine.Settings
+	// OnFault is told when a graph's storage has failed for good.
+	OnFault func(error)
+}
+
+// Set is the graphs in one data directory. It is an observe.Sink.
+type Set struct {
+	options   Options
+	directory *store.Directory
+
+	mutex  sync.RWMutex
+	graphs map[string]*DB
+	closed bool
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// Open locks a data directory and loads its graphs.
+func Open(options Options) (*Set, error) {
+	options.Settings.Retention = options.Retention
+	directory, err := store.OpenDirectory(options.FS, options.DataDir, options.Logger)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s := &Set{options: options, directory: directory, graphs: map[string]*DB{}, stop: stop}
+	ids, err := directory.Graphs()
+	for _, id := range append(ids, observe.DefaultGraph) {
+		if err == nil {
+			_, err = s.create(id)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if options.SweepInterval > 0 {
+		s.background.Go(func() { s.repeat(ctx, "sweep", s.Sweep) })
+		s.background.Go(func() { s.repeat(ctx, "prune", s.Prune) })
+	}
+	return s, nil
+}
+
+// Graph returns a graph that exists.
+func (s *Set) Graph(id string) (*DB, bool) {
+	s.mutex.RLock()
+	defer s.mutex.RUnlock()
+	db, ok := s.graphs[id]
+	return db, ok
+}
+
+// create returns a graph, opening or making it if need be.
+func (s *Set) create(id string) (*DB, error) {
+	if db, ok := s.Graph(id); ok {
+		return db, nil
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if db, ok := s.graphs[id]; ok {
+		return db, nil
+	}
+	if s.closed || len(s.graphs) >= maxGraphs {
+		return nil, fmt.Errorf("cannot make the graph %.80q: the server is stopping, or is at its limit of %d graphs", id, maxGraphs)
+	}
+	db, err := openDB(s.directory, id, &s.options)
+	if err == nil {
+		s.graphs[id] = db
+	}
+	return db, err
+}
+
+// Define implements observe.Sink.
+func (s *Set) Define(ctx context.Context, graph string, vocabulary *observe.Vocabulary) error {
+	db, err := s.create(graph)
+	if err == nil {
+		// This goes ahead on a nearly full disk, or the server could not start and answer reads.
+		_, err = db.journal.Submit(ctx, engine.Command{Define: vocabulary})
+	}
+	return err
+}
+
+// Send implements observe.Sink.
+func (s *Set) Send(ctx context.Context, graph string, batch *observe.Batch) (observe.Receipt, error) {
+	db, err := s.create(graph)
+	if err != nil {
+		return observe.Receipt{}, err
+	}
+	result, err := db.write(ctx, engine.Command{Observe: batch})
+	return result.Receipt, err
+}
+
+// Sweep silences and expires what is due in every graph.
+func (s *Set) Sweep(ctx context.Context) error {
+	return s.each(func(db *DB) error { return db.sweep(ctx) })
+}
+
+// Prune frees the history that has passed the horizon, in every graph where enough of it has.
+func (s *Set) Prune(ctx context.Context) error {
+	return s.each(func(db *DB) error { return db.prune(ctx, s.options.Retention) })
+}
+
+func (s *Set) each(do func(*DB) error) (err error) {
+	s.mutex.RLock()
+	graphs := slices.Collect(maps.Values(s.graphs))
+	s.mutex.RUnlock()
+	for _, db := range graphs {
+		err = errors.Join(err, do(db))
+	}
+	return err
+}
+
+// repeat runs a chore at every interval, and logs when it starts to fail.
+func (s *Set) repeat(ctx context.Context, name string, chore func(context.Context) error) {
+	ticker := time.NewTicker(s.options.SweepInterval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		err := chore(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.options.Logger.Warn("Cannot "+name+" the graph", zap.Error(err))
+		}
+		failing = err != nil
+	}
+}
+
+// Close waits for writes and views, saves heartbeats, and unlocks the directory.
+func (s *Set) Close() error {
+	s.mutex.Lock()
+	closed := s.closed
+	s.closed = true
+	s.mutex.Unlock()
+	if closed {
+		return nil
+	}
+	s.stop()
+	s.background.Wait()
+	return errors.Join(s.each((*DB).close), s.directory.Close())
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+const deletesPerBatch = 10_000
+
+// Prune deletes the history that no question from the horizon on can reach, and returns the ids of which nothing is left.
+// It may run beside the writer, which never writes before the horizon.
+func (s *Store) Prune(ctx context.Context, horizon observe.Time) (forgotten []model.Hash, err error) {
+	// The version just before the horizon is the "before" of a change at it.
+	p := &pruner{store: s, reader: s.NewReader(), batch: s.NewBatch(0), horizon: horizon - 1}
+	p.table(ctx, tableLog, func(key, _ *cursor) bool { key.serial(); return key.newestFirst() < p.horizon })
+	p.table(ctx, tableSpans, func(key, _ *cursor) bool { key.serial(); return key.oldestFirst() < p.horizon })
+	p.table(ctx, tableReferences, func(key, _ *cursor) bool { key.serial(); return key.fixed32() < tick(p.horizon) })
+	p.table(ctx, tableGaps, func(key, _ *cursor) bool { return key.oldestFirst() < p.horizon })
+	p.table(ctx, tableIntervals, func(key, _ *cursor) bool {
+		key.take(termBytes)
+		return key.fixed32() < tick(p.horizon.Add(-PromptNews))
+	})
+	p.table(ctx, tableTallies, func(key, _ *cursor) bool {
+		shift := shiftAt(int(key.byte()))
+		return int64(key.fixed64()) < int64(p.horizon>>shift)
+	})
+	baseline := false // the newest commit before the horizon names the state at it
+	p.table(ctx, tableCommits, func(key, _ *cursor) (dead bool) {
+		dead, baseline = baseline, key.newestFirst() < p.horizon
+		return dead
+	})
+	p.versions(ctx)
+	p.flush()
+	p.batch.Discard()
+
+	ids := s.NewReader()
+	for key, value := range ids.prefixed(keyIn(tableIDs)) {
+		if hash := model.Hash(key.take(len(model.Hash{}))); ctx.Err() == nil && ids.Latest(EntitySubject(value.serial())).Change == model.NoChange {
+			forgotten = append(forgotten, hash)
+		}
+	}
+	return forgotten, errors.Join(p.reader.Err(), p.reader.Close(), ids.Err(), ids.Close())
+}
+
+// Compact gives back the disk that deleted records take.
+func (s *Store) Compact(ctx context.Context) error {
+	return s.db.Compact(ctx, []byte{0}, []byte{0xff}, false)
+}
+
+type pruner struct {
+	store   *Store
+	reader  *Reader
+	batch   *Batch
+	horizon observe.Time
+}
+
+// records yields each record of a table with its whole key.
+func (p *pruner) records(ctx context.Context, table byte) iter.Seq2[*cursor, *cursor] {
+	return func(yield func(key, value *cursor) bool) {
+		for key, value := range p.reader.scan(keyIn(table), keyIn(table).end(), 0) {
+			if p.reader.fail(ctx.Err()); p.reader.err != nil || !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+func (p *pruner) table(ctx context.Context, table byte, dead func(key, value *cursor) bool) {
+	for key, value := range p.records(ctx, table) {
+		whole := key.rest
+		if key.byte(); dead(key, value) {
+			p.batch.delete(whole)
+		}
+		p.flushIfFull()
+	}
+}
+
+// versions keeps, for each subject, its baseline: the version that was in force at the horizon and known by then,
+// unless that is a deletion. All that sorts after the baseline goes.
+func (p *pruner) versions(ctx context.Context) {
+	var subject Subject
+	var voided observe.Time
+	passed := false
+	for key, value := range p.records(ctx, tableVersions) {
+		whole := key.rest
+		key.byte()
+		if next := key.subject(); next != subject {
+			p.flushIfFull() // never between a deletion and the version that it ends
+			subject, voided, passed = next, 0, false
+		}
+		since := key.newestFirst()
+		if !passed && key.lag(since) > p.horizon {
+			continue
+		}
+		version := Version{Class: value.class()}
+		switch {
+		case passed || since == voided:
+			p.batch.delete(whole)
+		case version.Change == model.NoChange:
+			voided = since
+			p.batch.delete(whole)
+		default:
+			if passed = true; version.deleted() {
+				p.batch.delete(whole)
+			}
+		}
+	}
+}
+
+func (p *pruner) flushIfFull() {
+	if p.batch.batch.Count() >= deletesPerBatch {
+		p.flush()
+	}
+}
+
+func (p *pruner) flush() {
+	if p.reader.err != nil {
+		p.batch.batch.Reset() // it may stop between a deletion and the version that it ends
+	}
+	p.reader.fail(p.store.Apply(p.batch))
+	p.batch = p.store.NewBatch(0)
+}

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// Snapshot is the store at one moment.
+type Snapshot struct {
+	snapshot *pebble.Snapshot
+	names    *names
+}
+
+// Snapshot returns the store as it is now.
+func (s *Store) Snapshot() *Snapshot { return &Snapshot{s.db.NewSnapshot(), s.names} }
+
+// NewReader returns a reader of the snapshot.
+func (s *Snapshot) NewReader() *Reader { return &Reader{source: s.snapshot, names: s.names} }
+
+// Close releases the snapshot.
+func (s *Snapshot) Close() { _ = s.snapshot.Close() } // fails only if closed twice
+
+// NewReader returns a reader of all that has been applied, durable or not.
+func (s *Store) NewReader() *Reader { return &Reader{source: s.db, names: s.names} }
+
+// Reader reads records for one goroutine. A read that fails gives nothing and sets Err.
+type Reader struct {
+	source pebble.Reader
+	names  *names
+	// idle iterators are kept, because making one costs more than a seek.
+	idle []*pebble.Iterator
+	err  error
+}
+
+// Err returns the first error that a read met.
+func (r *Reader) Err() error { return r.err }
+
+// Close releases the reader's iterators.
+func (r *Reader) Close() error {
+	var err error
+	for _, it := range r.idle {
+		err = errors.Join(err, it.Close())
+	}
+	r.idle = nil
+	return err
+}
+
+func (r *Reader) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+// get returns a cursor over a copy of a key's value, or nil.
+func (r *Reader) get(key buffer) *cursor {
+	value, closer, err := r.source.Get(key)
+	if err != nil {
+		if !errors.Is(err, pebble.ErrNotFound) {
+			r.fail(err)
+		}
+		return nil
+	}
+	c := &cursor{buffer(value).fork(), r}
+	r.fail(closer.Close())
+	return c
+}
+
+// within lends an iterator that is bounded to [lower, upper).
+func (r *Reader) within(lower, upper buffer, use func(*pebble.Iterator)) {
+	var it *pebble.Iterator
+	if last := len(r.idle) - 1; last >= 0 {
+		it, r.idle = r.idle[last], r.idle[:last]
+		it.SetBounds(lower, upper)
+	} else {
+		var err error
+		if it, err = r.source.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper}); err != nil {
+			r.fail(err)
+			return
+		}
+	}
+	use(it)
+	r.fail(it.Error())
+	r.idle = append(r.idle, it)
+}
+
+// scan yields the records in [lower, upper). The key's cursor starts after its first skip bytes.
+// Both cursors are valid until the next record.
+func (r *Reader) scan(lower, upper buffer, skip int) iter.Seq2[*cursor, *cursor] {
+	return func(yield func(key, value *cursor) bool) {
+		if string(lower) >= string(upper) {
+			return
+		}
+		r.within(lower, upper, func(it *pebble.Iterator) {
+			key, value := &cursor{reader: r}, &cursor{reader: r}
+			for valid := it.First(); valid; valid = it.Next() {
+				key.rest, value.rest = it.Key()[skip:], it.Value()
+				if !yield(key, value) {
+					return
+				}
+			}
+		})
+	}
+}
+
+// prefixed yields the records whose keys start with prefix, and the rest of each key.
+func (r *Reader) prefixed(prefix buffer) iter.Seq2[*cursor, *cursor] {
+	return r.scan(prefix, prefix.end(), len(prefix))
+}

@@ -1,0 +1,177 @@
+package store
+
+import (
+	"iter"
+	"time"
+	"unique"
+
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// Rest is whether a source is still repeating a claim.
+type Rest uint8
+
+// The numbers are part of the storage format.
+const (
+	Active Rest = iota
+	// Quiet: it has missed its turns.
+	Quiet
+	// Ended: it has missed its turns, and there is a good reason.
+	Ended
+)
+
+// Span is a stretch of event time over which one source made one claim. Versions are worked out from spans.
+// A span that is still open is a hold.
+type Span struct {
+	observe.Claim
+	// Number is unique in the graph.
+	Number uint64
+	// Home is the serial of the claim's own key, and Root that of the entity which the key was taken to mean.
+	Home, Root model.Serial
+	// Peers has the entity that each of the claim's links was taken to mean.
+	Peers []model.Serial
+	// The span covers [Since, Until). A hold's Until is EndOfTime.
+	Since, Until observe.Time
+	// First and Last are the times of the source's first report of the key and of its last report of this claim.
+	First, Last observe.Time
+	// Recorded is when the span was opened, and Closed when it was closed, in recorded time.
+	Recorded, Closed observe.Time
+	Rhythm           time.Duration
+	Rest             Rest
+	// Folded marks a claim about an address that turned out to be Root's. Only its links count.
+	Folded bool
+	// End is why the span closed.
+	End model.Deletion
+}
+
+// Open reports whether the span is a hold.
+func (s *Span) Open() bool { return s.Until == observe.EndOfTime }
+
+// Covers reports whether the span includes an instant.
+func (s *Span) Covers(t observe.Time) bool { return s.Since <= t && t < s.Until }
+
+// Holding reports whether the span keeps its entity in the graph.
+func (s *Span) Holding() bool { return s.Proof >= observe.Exists && !s.Folded }
+
+// Relation returns the relation that one of the span's links claims.
+func (s *Span) Relation(link int, vocabulary *observe.Vocabulary) model.RelationKey {
+	l := &s.Links[link]
+	key := model.RelationKey{From: s.Root, To: s.Peers[link], Type: l.Type}
+	if symmetric := vocabulary.Relation(l.Type).Symmetric; symmetric && key.From > key.To || !symmetric && l.Inbound {
+		key.From, key.To = key.To, key.From
+	}
+	return key
+}
+
+func (b *Batch) spanKey(s *Span) buffer {
+	if s.Open() {
+		return b.key(tableHolds).serial(s.Root).fixed64(s.Number)
+	}
+	return b.key(tableSpans).serial(s.Root).oldestFirst(s.Until).fixed64(s.Number)
+}
+
+// PutSpan writes a span, or rewrites it in place if its Root, Until and Number are unchanged.
+func (b *Batch) PutSpan(s *Span) {
+	v := b.value().oldestFirst(s.Since).offset(s.First, s.Since).offset(s.Last, s.Since).offset(s.Recorded, s.Since)
+	v = v.int(int64(s.Home) - int64(s.Root)).int(int64(s.Rhythm)).byte(byte(s.Rest)).flag(s.Folded)
+	if !s.Open() {
+		v = v.offset(s.Closed, s.Recorded).deletion(s.End)
+	}
+	v = v.text(s.Source.Name).text(string(s.Source.Signal)).byte(byte(s.Source.Rank))
+	v = b.names.append(v, s.Key.Type).text(string(s.Key.Attrs)).byte(byte(s.Proof)).text(string(s.Attrs))
+	v = v.int(int64(s.Lifetime)).flag(s.Shared).text(s.Note).uint(uint64(len(s.Links)))
+	for i, link := range s.Links {
+		v = b.names.append(b.names.append(v, link.Type), link.Peer.Type).text(string(link.Peer.Attrs))
+		v = v.flag(link.Inbound).byte(link.Distance).text(string(link.Attrs)).uint(uint64(s.Peers[i]))
+	}
+	v = v.uint(uint64(len(s.Dials)))
+	for _, name := range s.Dials {
+		v = v.text(name)
+	}
+	for _, address := range s.Answers {
+		v = v.text(address.Name).byte(byte(address.Basis))
+	}
+	b.set(b.spanKey(s), v)
+}
+
+// DeleteSpan removes a span.
+func (b *Batch) DeleteSpan(s *Span) { b.delete(b.spanKey(s)) }
+
+func (c *cursor) span(root model.Serial, until observe.Time, number uint64) *Span {
+	s := &Span{Root: root, Until: until, Number: number, Since: c.oldestFirst()}
+	s.First, s.Last, s.Recorded = c.offset(s.Since), c.offset(s.Since), c.offset(s.Since)
+	s.Home, s.Rhythm, s.Rest, s.Folded = model.Serial(int64(root)+c.int()), time.Duration(c.int()), Rest(c.byte()), c.flag()
+	if !s.Open() {
+		s.Closed, s.End = c.offset(s.Recorded), c.deletion()
+	}
+	s.Source = observe.Source{Name: c.common(), Signal: observe.Signal(c.common()), Rank: observe.Rank(c.byte())}
+	s.Key, s.Proof, s.Attrs = observe.Key{Type: c.name(), Attrs: c.attrs()}, observe.Proof(c.byte()), c.attrs()
+	s.Lifetime, s.Shared, s.Note = time.Duration(c.int()), c.flag(), c.text()
+	if n := c.count(); n > 0 {
+		s.Links, s.Peers = make([]observe.Link, n), make([]model.Serial, n)
+	}
+	for i := range s.Links {
+		s.Links[i] = observe.Link{
+			Type: c.name(), Peer: observe.Key{Type: c.name(), Attrs: c.attrs()}, Inbound: c.flag(), Distance: c.byte(), Attrs: c.attrs(),
+		}
+		s.Peers[i] = model.Serial(c.uint())
+	}
+	for range c.count() {
+		s.Dials = append(s.Dials, c.text())
+	}
+	for len(c.rest) > 0 {
+		s.Answers = append(s.Answers, observe.Address{Name: c.text(), Basis: observe.Basis(c.byte())})
+	}
+	return s
+}
+
+// common reads text that many records have, into one copy.
+func (c *cursor) common() string { return unique.Make(string(c.take(c.count()))).Value() }
+
+// AllHolds yields every open span, in order of root.
+func (r *Reader) AllHolds() iter.Seq[*Span] { return r.holds(keyIn(tableHolds)) }
+
+// Holds yields an entity's open spans.
+func (r *Reader) Holds(root model.Serial) iter.Seq[*Span] {
+	return r.holds(keyIn(tableHolds).serial(root))
+}
+
+func (r *Reader) holds(prefix buffer) iter.Seq[*Span] {
+	return func(yield func(*Span) bool) {
+		for key, value := range r.scan(prefix, prefix.end(), 1) {
+			if !yield(value.span(key.serial(), observe.EndOfTime, key.fixed64())) {
+				return
+			}
+		}
+	}
+}
+
+// ClosedSpans yields an entity's spans that ended in (after, through].
+func (r *Reader) ClosedSpans(root model.Serial, after, through observe.Time) iter.Seq[*Span] {
+	return func(yield func(*Span) bool) {
+		prefix := keyIn(tableSpans).serial(root)
+		for key, value := range r.scan(prefix.fork().oldestFirst(after+1), prefix.fork().oldestFirst(through).end(), len(prefix)) {
+			if !yield(value.span(root, key.oldestFirst(), key.fixed64())) {
+				return
+			}
+		}
+	}
+}
+
+// PutReference records that a closed span claimed a relation to peer, so that late news of peer can find it.
+func (b *Batch) PutReference(peer model.Serial, until observe.Time, key model.RelationKey) {
+	b.set(b.key(tableReferences).serial(peer).fixed32(tick(until)).subject(RelationSubject(key), b.names), nil)
+}
+
+// References yields the relations to peer that closed spans may have claimed after a time.
+func (r *Reader) References(peer model.Serial, after observe.Time) iter.Seq[model.RelationKey] {
+	return func(yield func(model.RelationKey) bool) {
+		prefix := keyIn(tableReferences).serial(peer)
+		for key := range r.scan(prefix.fork().fixed32(tick(after)), prefix.end(), len(prefix)+4) {
+			if !yield(key.subject().relationKey()) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,147 @@
+// Package store lays a graph out in Pebble. docs/storage-format.md describes the keys.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"go.uber.org/zap"
+)
+
+const (
+	cacheBytes    = 128 << 20
+	memTableBytes = 32 << 20
+	// reserveBytes is kept free for flushes and compactions, since Pebble cannot survive a full disk.
+	reserveBytes = 256 << 20
+)
+
+// ErrDiskFull refuses a write until space is freed.
+var ErrDiskFull = errors.New("the disk is nearly full")
+
+// FS is a file system. Tests pass one that crashes or fails.
+type FS = vfs.FS
+
+// MemoryFS returns a file system that touches no disk.
+func MemoryFS() FS { return vfs.NewMem() }
+
+// Store is one graph's Pebble database.
+type Store struct {
+	db      *pebble.DB
+	dir     string
+	options *pebble.Options
+	names   *names
+	// wedged is set once Pebble has panicked, perhaps holding its own locks.
+	wedged atomic.Bool
+}
+
+// open opens a store for reading only, so that one which proves damaged is left as it was found.
+func open(fs FS, dir string, cache *pebble.Cache, logger *zap.Logger) (*Store, error) {
+	s := &Store{dir: dir, options: pebbleOptions(fs, cache, logger)}
+	if err := checkFormat(fs, dir); err != nil {
+		return nil, err
+	}
+	options := s.options.Clone()
+	options.ReadOnly = true
+	var err error
+	if s.db, err = pebble.Open(dir, options); err != nil {
+		return nil, s.Damaged(err)
+	}
+	if s.names, err = loadNames(s); err != nil {
+		return nil, errors.Join(s.Damaged(err), s.db.Close())
+	}
+	return s, nil
+}
+
+func pebbleOptions(fs FS, cache *pebble.Cache, logger *zap.Logger) *pebble.Options {
+	options := &pebble.Options{
+		FS:                          fs,
+		Cache:                       cache,
+		FormatMajorVersion:          pebble.FormatTableFormatV6,
+		MemTableSize:                memTableBytes,
+		MemTableStopWritesThreshold: 4,
+		L0StopWritesThreshold:       48,
+		Logger:                      pebbleLogger{logger.Sugar()},
+		// The default would end the process. The read that met the damage fails, and says so.
+		EventListener: &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},
+	}
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	options.Levels[0].BlockSize = 8 << 10
+	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionBalanced })
+	return options
+}
+
+// Damaged explains an error that was met while opening or loading the store.
+func (s *Store) Damaged(cause error) error {
+	return fmt.Errorf("the store in %s cannot be read and was left untouched; restore a backup, or move it away to start empty: %w", s.dir, cause)
+}
+
+// AllowWrites reopens the store for writing. No Reader or Snapshot may be open.
+func (s *Store) AllowWrites() error {
+	err := s.db.Close()
+	if s.db = nil; err != nil {
+		return err
+	}
+	s.db, err = pebble.Open(s.dir, s.options.Clone())
+	return err
+}
+
+// CheckSpace returns ErrDiskFull while free space is below the reserve.
+func (s *Store) CheckSpace() error {
+	usage, err := s.options.FS.GetDiskUsage(s.dir)
+	if reserve := min(reserveBytes, usage.TotalBytes/4); err == nil && usage.AvailBytes < reserve {
+		return fmt.Errorf("%w: %s has %d MiB free, and writes resume at %d MiB", ErrDiskFull, s.dir, usage.AvailBytes>>20, reserve>>20)
+	}
+	return nil
+}
+
+// Apply writes a batch, whole or not at all. It is not durable until Sync.
+func (s *Store) Apply(b *Batch) error {
+	return s.write(func() error { return errors.Join(s.db.Apply(b.batch, pebble.NoSync), b.batch.Close()) })
+}
+
+// Sync makes every applied batch durable.
+func (s *Store) Sync() error {
+	return s.write(func() error {
+		batch := s.db.NewBatch()
+		_ = batch.LogData(nil, nil)
+		// Unlike Apply, this returns a failed sync rather than ending the process.
+		if err := s.db.ApplyNoSyncWait(batch, pebble.Sync); err != nil {
+			return err
+		}
+		return errors.Join(batch.SyncWait(), batch.Close())
+	})
+}
+
+// write turns the panic with which Pebble meets a broken log into an error.
+func (s *Store) write(commit func() error) (err error) {
+	if s.wedged.Load() {
+		return errors.New("the write-ahead log has failed")
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.wedged.Store(true)
+			err = fmt.Errorf("the write-ahead log has failed: %v", cause)
+		}
+	}()
+	return commit()
+}
+
+// Flush moves the log into tables, so that the next start has nothing to replay.
+func (s *Store) Flush() error { return s.write(s.db.Flush) }
+
+// Close closes the database.
+func (s *Store) Close() error {
+	if s.db == nil {
+		return nil
+	}
+	return s.write(s.db.Close)
+}
+
+// pebbleLogger keeps Pebble's routine messages out of the log.
+type pebbleLogger struct{ *zap.SugaredLogger }
+
+func (l pebbleLogger) Infof(format string, args ...any) { l.Debugf(format, args...) }
