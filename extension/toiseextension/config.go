@@ -14,8 +14,15 @@ import (
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/config/confighttp"
 
+	"github.com/toise/toise/extension/toiseextension/internal/engine"
+	"github.com/toise/toise/extension/toiseextension/internal/ops"
+	"github.com/toise/toise/extension/toiseextension/internal/query"
+	"github.com/toise/toise/extension/toiseextension/internal/serve"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
+
+// shortest catches a duration without a unit, which YAML reads as a number and Go as nanoseconds.
+const shortest = observe.Duration(time.Millisecond)
 
 // Config is the configuration of the toise extension. Its defaults work as they are.
 type Config struct {
@@ -64,14 +71,20 @@ func createDefaultConfig() component.Config {
 	server := confighttp.NewDefaultServerConfig()
 	server.NetAddr.Endpoint = "127.0.0.1:8080"
 	server.MaxRequestBodySize = 1 << 20
-	server.WriteTimeout = time.Minute
+	server.WriteTimeout = 2 * ops.CallBudget
+	defaults := engine.DefaultSettings()
 	return &Config{
 		DataDir:         "./toise-data",
 		HTTP:            server,
-		SameAsThreshold: 0.9,
+		SameAsThreshold: ops.DefaultSameAsThreshold,
 		Liveness: LivenessConfig{
 			SweepInterval: observe.Duration(5 * time.Second),
-			MinSilence:    observe.Duration(30 * time.Second),
+			MinSilence:    observe.Duration(defaults.MinSilence),
+		},
+		Limits: LimitsConfig{
+			Entities:           defaults.MaxEntities,
+			EntitiesPerType:    defaults.MaxEntitiesPerType,
+			EndpointsPerCaller: defaults.MaxEndpointsPerCaller,
 		},
 	}
 }
@@ -82,8 +95,16 @@ func (c *Config) Validate() error {
 	if c.DataDir == "" {
 		faults = append(faults, errors.New("data_dir is empty: name a directory, such as ./toise-data"))
 	}
+	if timeout := c.HTTP.WriteTimeout; timeout != 0 && timeout <= ops.CallBudget {
+		faults = append(faults, fmt.Errorf("http.write_timeout would cut a call short: set it above %s, or to 0s", ops.CallBudget))
+	}
+	if c.HTTP.MaxRequestBodySize <= 0 {
+		faults = append(faults, errors.New("http.max_request_body_size must be a number of bytes above zero"))
+	}
 	if c.Retention < 0 {
 		faults = append(faults, errors.New("retention is negative: use 0s to keep everything, or a duration such as 30d"))
+	} else if c.Retention > 0 && c.Retention < shortest {
+		faults = append(faults, errors.New("retention is too short to be meant: give it a unit, as in 30d"))
 	}
 	if !(c.SameAsThreshold > 0 && c.SameAsThreshold <= 1) {
 		faults = append(faults, errors.New("same_as_threshold must be above 0 and at most 1"))
@@ -99,8 +120,8 @@ func (c *Config) Validate() error {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.TelemetryLabels)) {
-		if c.TelemetryLabels[key] == "" {
-			faults = append(faults, fmt.Errorf("telemetry_labels gives %s no label: name one, or remove the entry", key))
+		if label := c.TelemetryLabels[key]; label == "" || label != query.PrometheusLabel(label) {
+			faults = append(faults, fmt.Errorf("telemetry_labels spells %s as %q: use letters, digits and underscores", key, label))
 		}
 	}
 	return errors.Join(faults...)
@@ -132,16 +153,46 @@ func (c *Config) bindsLoopback() bool {
 // Validate reports every fault in the liveness settings.
 func (c *LivenessConfig) Validate() error {
 	var faults []error
-	if c.SweepInterval <= 0 {
-		faults = append(faults, errors.New("sweep_interval must be above zero, such as 5s"))
+	if c.SweepInterval < shortest {
+		faults = append(faults, errors.New("sweep_interval must be a duration above zero with its unit, such as 5s"))
 	}
-	if c.MinSilence < 0 {
-		faults = append(faults, errors.New("min_silence is negative: use a duration such as 30s"))
+	if c.MinSilence != 0 && c.MinSilence < shortest {
+		faults = append(faults, errors.New("min_silence must be a duration with its unit, such as 30s"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.TTL)) {
-		if c.TTL[name] <= 0 {
-			faults = append(faults, fmt.Errorf("ttl of %s must be above zero, such as 15m", name))
+		if c.TTL[name] < shortest {
+			faults = append(faults, fmt.Errorf("ttl of %s must be a duration above zero with its unit, such as 15m", name))
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// Validate reports a limit that would leave no room.
+func (c *LimitsConfig) Validate() error {
+	if min(c.Entities, c.EntitiesPerType, c.EndpointsPerCaller) < 1 {
+		return errors.New("entities, entities_per_type and endpoints_per_caller must each be at least 1")
+	}
+	return nil
+}
+
+func (c *Config) engineSettings() engine.Settings {
+	settings := engine.DefaultSettings()
+	settings.MinSilence = time.Duration(c.Liveness.MinSilence)
+	settings.MaxEntities = c.Limits.Entities
+	settings.MaxEntitiesPerType = c.Limits.EntitiesPerType
+	settings.MaxEndpointsPerCaller = c.Limits.EndpointsPerCaller
+	settings.Lifetimes = make(map[string]time.Duration)
+	for name, lifetime := range c.Liveness.TTL {
+		settings.Lifetimes[name] = time.Duration(lifetime)
+	}
+	return settings
+}
+
+func (c *Config) guard() serve.Guard {
+	guard := serve.Guard{Hosts: c.AllowedHosts, Origins: c.AllowedOrigins}
+	if c.bindsLoopback() {
+		bound, _, _ := net.SplitHostPort(c.HTTP.NetAddr.Endpoint)
+		guard.Hosts = slices.Concat(c.AllowedHosts, serve.LoopbackHosts(), []string{bound})
+	}
+	return guard
 }

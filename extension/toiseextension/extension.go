@@ -1,14 +1,157 @@
 package toiseextension
 
 import (
+	"context"
+	"errors"
+	"net/http"
+	"sync/atomic"
+	"time"
+
 	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/component/componentstatus"
+	"go.opentelemetry.io/collector/extension"
+	"go.opentelemetry.io/collector/extension/extensioncapabilities"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+	"go.uber.org/zap"
+
+	"github.com/toise/toise/extension/toiseextension/internal/graphdb"
+	"github.com/toise/toise/extension/toiseextension/internal/metadata"
+	"github.com/toise/toise/extension/toiseextension/internal/ops"
+	"github.com/toise/toise/extension/toiseextension/internal/serve/mcp"
+	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
+// toiseExtension owns the graphs. Extensions start before exporters and stop after them, so it is always there for its exporters.
 type toiseExtension struct {
-	component.StartFunc
-	component.ShutdownFunc
+	config   *Config
+	settings extension.Settings
+	metrics  *metadata.TelemetryBuilder
+
+	server *server
+	graphs *graphdb.Set
+
+	ingesting, faulted atomic.Bool
 }
 
-func newExtension(component.TelemetrySettings, *Config) (*toiseExtension, error) {
-	return &toiseExtension{}, nil
+var (
+	_ observe.Sink                          = (*toiseExtension)(nil)
+	_ extensioncapabilities.PipelineWatcher = (*toiseExtension)(nil)
+	_ extensioncapabilities.Dependent       = (*toiseExtension)(nil)
+)
+
+func newExtension(settings extension.Settings, config *Config) (*toiseExtension, error) {
+	metrics, err := metadata.NewTelemetryBuilder(settings.TelemetrySettings)
+	return &toiseExtension{config: config, settings: settings, metrics: metrics}, err
+}
+
+// Start listens before it loads, so that a busy port is found at once and the health checks answer during a long load.
+func (e *toiseExtension) Start(ctx context.Context, host component.Host) (err error) {
+	fail := func(err error) {
+		e.faulted.Store(true)
+		componentstatus.ReportStatus(host, componentstatus.NewFatalErrorEvent(err))
+	}
+	if e.server, err = listen(ctx, e.config, host, e.settings.TelemetrySettings, e.notReady, fail); err != nil {
+		return err
+	}
+	e.graphs, err = graphdb.Open(graphdb.Options{
+		DataDir:       e.config.DataDir,
+		Now:           time.Now,
+		Logger:        e.settings.Logger,
+		SweepInterval: time.Duration(e.config.Liveness.SweepInterval),
+		Retention:     time.Duration(e.config.Retention),
+		Settings:      e.config.engineSettings(),
+		OnFault:       fail,
+	})
+	if err != nil {
+		return errors.Join(err, e.Shutdown(ctx))
+	}
+
+	service := &ops.Service{
+		Graphs:          e.graphs,
+		SameAsThreshold: e.config.SameAsThreshold,
+		Spellings:       e.config.TelemetryLabels,
+		OnCall:          e.recordCall,
+	}
+	routes := http.NewServeMux()
+	routes.Handle("POST /mcp", mcp.NewHandler(service, e.settings.BuildInfo.Version, e.config.HTTP.MaxRequestBodySize))
+	e.server.routes.Store(routes)
+	e.settings.Logger.Info("Serving MCP", zap.String("url", e.server.url+"/mcp"), zap.String("data_dir", e.config.DataDir))
+	return nil
+}
+
+// Shutdown releases the port and then the data directory.
+func (e *toiseExtension) Shutdown(ctx context.Context) error {
+	var errs []error
+	if e.server != nil {
+		errs, e.server = append(errs, e.server.stop(ctx)), nil
+	}
+	if e.graphs != nil {
+		errs, e.graphs = append(errs, e.graphs.Close()), nil
+	}
+	e.metrics.Shutdown()
+	return errors.Join(errs...)
+}
+
+// Dependencies has the authenticator start first.
+func (e *toiseExtension) Dependencies() []component.ID {
+	if auth := e.config.HTTP.Auth.Get(); auth != nil {
+		return []component.ID{auth.Config.AuthenticatorID}
+	}
+	return nil
+}
+
+// Ready is called when the pipelines have started.
+func (e *toiseExtension) Ready() error {
+	e.ingesting.Store(true)
+	return nil
+}
+
+// NotReady is called before the pipelines stop.
+func (e *toiseExtension) NotReady() error {
+	e.ingesting.Store(false)
+	return nil
+}
+
+func (e *toiseExtension) notReady() string {
+	switch {
+	case e.faulted.Load():
+		return "failed; see the log"
+	case !e.ingesting.Load():
+		return "starting or stopping"
+	default:
+		return ""
+	}
+}
+
+// Define implements observe.Sink.
+func (e *toiseExtension) Define(ctx context.Context, graph string, vocabulary *observe.Vocabulary) error {
+	return e.graphs.Define(ctx, graph, vocabulary)
+}
+
+// Send implements observe.Sink.
+func (e *toiseExtension) Send(ctx context.Context, graph string, batch *observe.Batch) (observe.Receipt, error) {
+	observations, repeats := len(batch.Observations), len(batch.Repeats)
+	receipt, err := e.graphs.Send(ctx, graph, batch)
+	if err != nil {
+		e.metrics.ToiseRefusedBatches.Add(ctx, 1)
+		return receipt, err
+	}
+	e.metrics.ToiseObservations.Add(ctx, int64(observations))
+	e.metrics.ToiseRepeats.Add(ctx, int64(repeats))
+	return receipt, nil
+}
+
+func (e *toiseExtension) recordCall(ctx context.Context, op *ops.Operation, took time.Duration, err error) {
+	outcome := "ok"
+	if _, refused := errors.AsType[*ops.RefusalError](err); refused {
+		outcome = "refused"
+	} else if errors.Is(err, context.Canceled) {
+		outcome = "cancelled"
+	} else if err != nil {
+		outcome = "failed"
+		e.settings.Logger.Error("A call failed", zap.String("operation", op.Name), zap.Error(err))
+	}
+	e.metrics.ToiseCallDuration.Record(ctx, took.Seconds(),
+		metric.WithAttributes(attribute.String("operation", op.Name), attribute.String("outcome", outcome)))
 }

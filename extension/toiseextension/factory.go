@@ -18,5 +18,5 @@ func NewFactory() extension.Factory {
 }
 
 func create(_ context.Context, settings extension.Settings, config component.Config) (extension.Extension, error) {
-	return newExtension(settings.TelemetrySettings, config.(*Config))
+	return newExtension(settings, config.(*Config))
 }

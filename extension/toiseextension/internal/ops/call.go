@@ -1,0 +1,130 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/toise/toise/extension/toiseextension/internal/engine"
+	"github.com/toise/toise/extension/toiseextension/internal/graph"
+	"github.com/toise/toise/extension/toiseextension/internal/graphdb"
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/internal/query"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// call is one run of an operation, on one state of one graph.
+type call struct {
+	ctx     context.Context
+	service *Service
+	op      *Operation
+	caller  Caller
+	db      *graphdb.DB
+
+	graph *query.Graph
+	at    graph.At
+	// now is what "1h ago" counts from. A cursor carries it, so that every page has the same window.
+	now observe.Time
+	// after is the key of the last item on the page before.
+	after string
+
+	covered      query.Span
+	otherMatches []Ref
+}
+
+// begin opens the state of the graph that the input asks for.
+func (c *call) begin(input any) error {
+	if err := c.open(graph.At{}); err != nil {
+		return err
+	}
+	c.now = c.graph.Time()
+	if paged, ok := input.(interface{ resume(*call) error }); ok {
+		if err := paged.resume(c); err != nil {
+			return err
+		}
+	}
+	if timed, ok := input.(interface{ at(observe.Time) graph.At }); ok {
+		if at := timed.at(c.now); at != (graph.At{}) {
+			return c.open(at)
+		}
+	}
+	return nil
+}
+
+func (c *call) open(at graph.At) error {
+	view, err := c.db.View(at)
+	if errors.Is(err, engine.ErrRefused) {
+		return invalid("%v", err)
+	} else if err != nil {
+		return err
+	}
+	c.end()
+	c.graph, c.at = query.New(c.ctx, view, c.service.SameAsThreshold), at
+	return nil
+}
+
+func (c *call) end() {
+	if c.graph != nil {
+		c.graph.Close()
+	}
+}
+
+// isPast reports whether the call is about another time than now, and so must say nothing of the present.
+func (c *call) isPast() bool { return c.at != graph.At{} }
+
+// latest is the last instant that the call can speak of. Nothing is known before it has happened.
+func (c *call) latest() observe.Time {
+	return min(c.graph.Time(), c.now, cmp.Or(c.at.AsKnownAt, observe.EndOfTime))
+}
+
+// resolve finds the entity that an argument means, even one that has left the graph.
+func (c *call) resolve(argument string, handle Handle) (query.Resolution, error) {
+	resolution, err := c.graph.Resolve(string(handle))
+	if err != nil {
+		reason, when := Invalid, ""
+		if _, missed := errors.AsType[*query.MissError](err); missed {
+			reason = NotFound
+		}
+		if c.isPast() {
+			when = "at that time, "
+		}
+		return resolution, refuse(reason, "%s%s %s %w", when, argument, quote(string(handle)), err)
+	}
+	for _, other := range resolution.Others {
+		if ref := refOf(other); len(c.otherMatches) < maxOtherMatches && !slices.Contains(c.otherMatches, ref) {
+			c.otherMatches = append(c.otherMatches, ref)
+		}
+	}
+	return resolution, nil
+}
+
+// resolvePresent is resolve for questions about relations, of which a deleted entity has none.
+func (c *call) resolvePresent(argument string, handle Handle) (*model.Entity, error) {
+	resolution, err := c.resolve(argument, handle)
+	if err == nil && resolution.Entity.Deletion != nil {
+		err = refuse(NotFound, "%s %s left the graph at %s; pass an as_of before then", argument, quote(string(handle)), resolution.Entity.Since)
+	}
+	return resolution.Entity, err
+}
+
+// sign fills in what every answer says of the graph that it came from.
+func (c *call) sign(answer *Answer) {
+	answer.OtherMatches = c.otherMatches
+	answer.Graph = GraphState{
+		ID:         c.caller.Graph,
+		Snapshot:   strconv.FormatUint(c.graph.Commit(), 10),
+		LastIngest: c.graph.Intake().Last,
+		AsOf:       c.at.AsOf,
+		AsKnownAt:  c.at.AsKnownAt,
+	}
+	covered := c.covered
+	if covered == (query.Span{}) {
+		covered = query.Span{From: c.latest(), To: c.latest()}
+	}
+	gaps := c.graph.Gaps(covered.From, covered.To)
+	for _, gap := range gaps[max(0, len(gaps)-maxGaps):] {
+		answer.Graph.Gaps = append(answer.Graph.Gaps, Gap(gap))
+	}
+}

@@ -1,0 +1,61 @@
+// Package ops is the catalogue of what can be asked of a graph. Each operation has a name, a description,
+// a typed input and output, and a policy action. A transport adapts the catalogue and adds no logic,
+// so no two can disagree on an answer.
+package ops
+
+import (
+	"encoding/json"
+	"reflect"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// Tools returns the operations that are offered as tools, in the order in which a newcomer needs them.
+func Tools() []*Operation {
+	return []*Operation{
+		DescribeSchema, DescribeType, FindEntities, GetEntity, AnnotateEntity, GetNeighbors,
+		FindPath, ImpactOf, EntityHistory, RecentChanges, GraphDiff, TelemetryKeys,
+	}
+}
+
+// Action is what a policy must permit for an operation to run.
+type Action string
+
+// The actions.
+const (
+	Read     Action = "read"
+	Annotate Action = "annotate"
+)
+
+// Operation is one entry in the catalogue.
+type Operation struct {
+	Name, Title string
+	// Description says when to pick the operation, and Example is the arguments of a typical call.
+	Description, Example string
+	Action               Action
+	// Destructive operations can overwrite or remove what was there.
+	Destructive   bool
+	Input, Output *jsonschema.Schema
+
+	run func(c *call, arguments json.RawMessage) (output, error)
+}
+
+// ReadOnly reports whether the operation changes nothing.
+func (o *Operation) ReadOnly() bool { return o.Action == Read }
+
+// define completes an operation from its handler, whose types give it its schemas and its decoding.
+func define[In any, Out output](op Operation, handle func(*call, *In) (Out, error)) *Operation {
+	op.Input, op.Output = inputSchema(reflect.TypeFor[In]()), outputSchema(reflect.TypeFor[Out]())
+	parameters := parametersOf(reflect.TypeFor[In]())
+	op.run = func(c *call, arguments json.RawMessage) (output, error) {
+		in := new(In)
+		if err := op.decode(arguments, parameters, reflect.ValueOf(in).Elem()); err != nil {
+			return nil, err
+		}
+		if err := c.begin(in); err != nil {
+			return nil, err
+		}
+		return handle(c, in)
+	}
+	return &op
+}

@@ -1,0 +1,80 @@
+package ops
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/toise/toise/extension/toiseextension/internal/query"
+)
+
+// parametersOf maps the name of each argument to its field in an input type.
+func parametersOf(input reflect.Type) map[string][]int {
+	parameters := make(map[string][]int)
+	for _, field := range reflect.VisibleFields(input) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			parameters[name] = field.Index
+		}
+	}
+	return parameters
+}
+
+// decode reads arguments one by one, so that an error can name the argument and the remedy.
+// Null and the empty string count as absent, since some clients fill in every argument.
+func (o *Operation) decode(data json.RawMessage, parameters map[string][]int, input reflect.Value) error {
+	var arguments map[string]json.RawMessage
+	if len(bytes.TrimSpace(data)) > 0 && json.Unmarshal(data, &arguments) != nil {
+		return invalid("the arguments of %s must be one JSON object, such as %s", o.Name, o.Example)
+	}
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		index, known := parameters[name]
+		if !known {
+			return invalid("%s has no argument %s; it takes %s", o.Name, quote(name), query.Some(o.Input.PropertyOrder, len(parameters)))
+		}
+		if value := string(arguments[name]); value == "null" || value == `""` {
+			delete(arguments, name)
+		} else if err := decodeArgument(arguments[name], o.Input.Properties[name], input.FieldByIndex(index)); err != nil {
+			return invalid("%s %v", name, err)
+		}
+	}
+	for _, name := range o.Input.Required {
+		if arguments[name] == nil {
+			return invalid("%s is required, as in %s", name, o.Example)
+		}
+	}
+	return nil
+}
+
+// decodeArgument returns an error that reads on from the argument's name.
+func decodeArgument(value json.RawMessage, schema *jsonschema.Schema, field reflect.Value) error {
+	err := json.Unmarshal(value, field.Addr().Interface())
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
+		return errors.New("must be " + jsonTypeNames[schema.Type])
+	}
+	switch {
+	case err != nil:
+		return err
+	case schema.Enum != nil && !slices.Contains(schema.Enum, any(field.String())):
+		return fmt.Errorf("%s is unknown; use %s", quote(field.String()), query.Alternatives(Choices(schema)))
+	case schema.Type == "integer" && field.Int() < 0:
+		return fmt.Errorf("%d is negative; give a number from 1, or leave it out", field.Int())
+	case schema.MaxItems != nil && field.Len() > *schema.MaxItems:
+		return fmt.Errorf("lists %d entities, which exceeds the maximum of %d", field.Len(), *schema.MaxItems)
+	}
+	return nil
+}
+
+var jsonTypeNames = map[string]string{
+	"string":  "a string",
+	"integer": "a whole number",
+	"boolean": "true or false",
+	"array":   "a list of strings",
+	"object":  "an object of keys and values",
+}

@@ -1,0 +1,75 @@
+package ops
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/toise/toise/extension/toiseextension/internal/graphdb"
+	"github.com/toise/toise/extension/toiseextension/internal/query"
+)
+
+const (
+	// CallBudget is how long a call may take.
+	CallBudget = 30 * time.Second
+	// DefaultSameAsThreshold is the usual Service.SameAsThreshold.
+	DefaultSameAsThreshold = 0.9
+)
+
+// Service runs operations on a set of graphs. Every call, on every transport, goes through it.
+type Service struct {
+	Graphs *graphdb.Set
+	// SameAsThreshold is the confidence from which a same_as relation joins a canonical group.
+	SameAsThreshold float64
+	Spellings       query.Spellings
+	// OnCall, if set, hears how each call ended.
+	OnCall func(ctx context.Context, op *Operation, took time.Duration, err error)
+}
+
+// Caller is who asks, and of which graph.
+type Caller struct {
+	Graph string
+	// Actor is the name that the caller's credential gives.
+	Actor string
+}
+
+// Call runs an operation on arguments in JSON, and returns its result in JSON.
+// The error is a *RefusalError, the context's if the caller left, or else a fault of the server.
+func (s *Service) Call(ctx context.Context, caller Caller, op *Operation, arguments json.RawMessage) (json.RawMessage, error) {
+	started := time.Now()
+	budget, cancel := context.WithTimeout(ctx, CallBudget)
+	defer cancel()
+	result, err := s.call(budget, caller, op, arguments)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = refuse(TooSlow, "%s ran out of time; ask about less, with a type, a shorter window or a smaller max_depth", op.Name)
+	}
+	if s.OnCall != nil {
+		s.OnCall(ctx, op, time.Since(started), err)
+	}
+	return result, err
+}
+
+func (s *Service) call(ctx context.Context, caller Caller, op *Operation, arguments json.RawMessage) (json.RawMessage, error) {
+	db, ok := s.Graphs.Graph(caller.Graph)
+	if !ok {
+		return nil, refuse(NotFound, "graph %s does not exist; check its id, or send it telemetry first", quote(caller.Graph))
+	}
+	c := &call{ctx: ctx, service: s, op: op, caller: caller, db: db}
+	defer c.end()
+
+	var result json.RawMessage
+	out, err := op.run(c, arguments)
+	if err == nil {
+		c.sign(out.answer())
+		result, err = encode(out)
+	}
+	// A failed read outranks whatever was concluded from it, refusals included. A write that was made stands.
+	if c.graph != nil && (op.ReadOnly() || err != nil) {
+		if fault := c.graph.Err(); fault != nil {
+			return nil, fmt.Errorf("the graph could not be read: %w", fault)
+		}
+	}
+	return result, err
+}

@@ -1,0 +1,188 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// finding is a change that is more than routine.
+type finding struct {
+	sign sign
+	// in is the dependency that it speaks against.
+	in *need
+	at observe.Time
+	// what completes a sentence that starts with the entity.
+	what string
+}
+
+// findings reads the changes among the dependencies, and returns those that may cause trouble, oldest first.
+func (d *Dependencies) findings() []finding {
+	r := &reader{Dependencies: d}
+	for _, n := range d.order {
+		for _, change := range n.changes {
+			switch {
+			case change.Entity != 0:
+				r.readEntityChange(n, change)
+			case change.From == n.entity.Serial && d.covers(change):
+				r.readRelationChange(n, d.needs[change.To], change)
+			}
+		}
+		r.readEmptying(n)
+	}
+	r.readNewRevisions()
+	slices.SortStableFunc(r.found, func(a, b finding) int { return cmp.Compare(a.at, b.at) })
+	return r.found
+}
+
+type reader struct {
+	*Dependencies
+	found []finding
+	// born lists the replicas that appeared.
+	born []*need
+}
+
+func (r *reader) add(sign sign, in *need, at observe.Time, format string, args ...any) {
+	r.found = append(r.found, finding{sign, in, at, fmt.Sprintf(format, args...)})
+}
+
+// settled reports whether an entity was there well before an instant. Until then, all about it is still being learned.
+func settled(entity *model.Entity, at observe.Time) bool { return entity.FirstSeen.Add(slack) <= at }
+
+func (r *reader) readEntityChange(n *need, change model.Change) {
+	kind, at := r.g.typeOf(n.entity), change.EventTime
+	switch change.Change {
+	case model.EntityCreated:
+		if kind.Ephemeral {
+			r.born = append(r.born, n)
+		}
+	case model.EntityDeleted:
+		gone := r.g.knownAt(change.Entity, at)
+		if kind.Ephemeral || gone.Liveness != model.Alive || gone.Deletion == nil {
+			return
+		}
+		switch gone.Deletion.Source {
+		case model.ByProducer:
+			r.add(failure, n, at, "was deleted")
+		case model.ByExpiry:
+			// What expires long after its last report, like a database that nobody dials, was not in use.
+			if last := gone.Pulse.Last(); last == 0 || at.Sub(last) <= aftermath {
+				r.add(failure, n, at, "stopped reporting and expired")
+			}
+		}
+	default:
+		r.readUpdate(n, r.g.knownAt(change.Entity, at-1), r.g.knownAt(change.Entity, at), at)
+	}
+}
+
+func (r *reader) readUpdate(n *need, before, after *model.Entity, at observe.Time) {
+	kind := r.g.typeOf(after)
+	was, is := r.g.broken(before), r.g.broken(after)
+	if is && !was && after.Liveness == model.Silent {
+		// Silence is dated at the last report, and a replica that was replaced on purpose is silent until that is known.
+		if n.entity.Liveness != model.Ended || !kind.Ephemeral {
+			r.add(failure, n, at, "went silent")
+		}
+		return
+	}
+	for _, delta := range model.Diff(before.Attrs, after.Attrs) {
+		switch {
+		case delta.New == nil || after.Liveness == model.Ended:
+		case slices.Contains(kind.FailedWhen[delta.Key], delta.New.Text):
+			// A replica is not ready while it starts and while it is being stopped.
+			if !kind.Ephemeral || n.entity.Liveness != model.Ended && (settled(after, at) || r.g.broken(n.entity)) {
+				r.add(failure, n, at, "failed (%s)", describe(delta))
+			}
+		case delta.Old == nil || delta.Key == kind.Replicas.Ready:
+		case delta.Key == kind.Replicas.Desired:
+			if !kind.Ephemeral && delta.New.Text == "0" {
+				r.add(emptied, n, at, "was scaled to zero (%s)", describe(delta))
+			} else if !kind.Ephemeral {
+				r.add(reconfigured, n, at, "was scaled (%s)", describe(delta))
+			}
+		case namesVersion(delta.Key):
+			if gained(*delta.Old, *delta.New) {
+				r.add(rollout, n, at, "changed version (%s)", describe(delta))
+			}
+		case !kind.IsState(delta.Key):
+			if !kind.Ephemeral {
+				r.add(reconfigured, n, at, "changed (%s)", describe(delta))
+			}
+		case was && !is: // a recovery
+		case !kind.Ephemeral || delta.New.Kind == observe.KindInt: // of a replica's states, only a count such as restarts is news
+			r.add(stateChange, n, at, "changed state (%s)", describe(delta))
+		}
+	}
+}
+
+func (r *reader) readRelationChange(from, to *need, change model.Change) {
+	if change.Change == model.RelationRemoved {
+		return
+	}
+	key, at := change.Relation(), change.EventTime
+	isNew := change.Change == model.RelationAdded && settled(from.entity, at) && !r.g.typeOf(from.entity).Ephemeral
+	switch r.g.roleOf(key, key.From) {
+	case dependency:
+		failing := func(at observe.Time) bool { return r.g.relationAt(key, at).Attrs.Text(statusKey) == failingStatus }
+		if failing(at) && (change.Change == model.RelationAdded || !failing(at-1)) {
+			r.add(failingCalls, to, at, "began to fail most requests from %s", from.entity.Label)
+		}
+		if isNew && !slices.ContainsFunc(r.dropped(from, change), superseded) {
+			r.add(newDependency, to, at, "became a dependency of %s", from.entity.Label)
+		}
+	case carrier:
+		if dropped := r.dropped(from, change); isNew && len(dropped) > 0 && !slices.ContainsFunc(dropped, superseded) {
+			r.add(stateChange, from, at, "moved to %s", to.entity.Label)
+		}
+	}
+}
+
+// dropped returns the targets that an entity let go of as it gained a relation of the same type.
+func (r *reader) dropped(from *need, added model.Change) []*model.Entity {
+	var targets []*model.Entity
+	for _, change := range from.changes {
+		if change.Change == model.RelationRemoved && change.From == added.From && change.Type == added.Type &&
+			change.To != added.To && abs(change.EventTime.Sub(added.EventTime)) <= slack {
+			targets = append(targets, r.g.Known(change.To))
+		}
+	}
+	return targets
+}
+
+// superseded reports whether an entity gave way to a better name for the same thing, which changes nothing real.
+func superseded(entity *model.Entity) bool {
+	return entity.Deletion != nil && entity.Deletion.Source == model.BySupersession
+}
+
+// readEmptying finds a service whose last replica stopped, with none to take its place.
+func (r *reader) readEmptying(n *need) {
+	if kind := r.g.typeOf(n.entity); kind.Ephemeral || n.scope == itself {
+		return
+	}
+	var last observe.Time
+	for _, link := range n.links {
+		if link.role != member && link.role != backend {
+			continue
+		}
+		replica := r.g.Known(link.to)
+		if replica.Liveness != model.Ended && (replica.Deletion == nil || replica.Deletion.Source != model.ByProducer) {
+			return
+		}
+		last = max(last, replica.Since)
+	}
+	if last >= r.span.From && last != 0 {
+		r.add(emptied, n, last, "has no replica left")
+	}
+}
+
+func describe(delta model.Delta) string {
+	if delta.Old == nil {
+		return delta.Key + " is " + brief(delta.New.Text)
+	}
+	return delta.Key + " " + brief(delta.Old.Text) + " → " + brief(delta.New.Text)
+}
+
+func brief(text string) string { return Clip(text, 80) }

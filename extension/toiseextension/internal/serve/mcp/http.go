@@ -1,0 +1,27 @@
+package mcp
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/toise/toise/extension/toiseextension/internal/ops"
+	"github.com/toise/toise/extension/toiseextension/internal/serve"
+)
+
+// NewHandler returns the handler of stateless Streamable HTTP, for POST alone: one JSON reply to each message.
+// It relies on a serve.Guard in front of it.
+func NewHandler(service *ops.Service, version string, maxBodySize int64) http.Handler {
+	return server.NewStreamableHTTPServer(newServer(service, version),
+		server.WithStateLess(true),
+		server.WithDisableStreaming(true),
+		server.WithDisableLocalhostProtection(true),
+		server.WithMaxRequestBodyBytes(maxBodySize),
+		server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)), // it logs only clients' mistakes and hang-ups
+		server.WithHTTPContextFunc(func(ctx context.Context, r *http.Request) context.Context {
+			return context.WithValue(ctx, requestKey{}, request{serve.CallerOf(r), r.Context()})
+		}),
+	)
+}
