@@ -33,8 +33,8 @@ type Producer struct {
 
 // NewProducer identifies the sender of some events.
 func NewProducer(set *rules.Set, resource pcommon.Resource, scope string) *Producer {
-	f := set.Dialect.Read(resource.Attributes(), new(notice.Tally))
-	set.Dialect.Respell(f)
+	f := set.Reader.Read(resource.Attributes(), new(notice.Tally))
+	set.Reader.Respell(f)
 	name := "entity events"
 	if who := f.First("service.instance.id", "k8s.cluster.name", "k8s.cluster.uid", "host.id", "host.name", "service.name"); who != "" {
 		name += " from " + who
@@ -104,14 +104,16 @@ func (e *event) readState(f format) {
 		return
 	}
 
-	all := e.allFacts(entityType, id, description)
 	claim := observe.Claim{
 		Source: e.source,
-		Key:    e.key(entityType, id, all),
+		Key:    e.key(entityType, id, description),
 		Proof:  observe.Exists,
 		Attrs:  description.Pack(&e.Notices),
+		Links:  links,
 	}
-	claim.Links, claim.Answers = e.imply(entityType, all, links)
+	if e.rules.HasRule(entityType) {
+		e.imply(&claim, e.allFacts(id, description))
+	}
 	e.ID, e.Interval = id.Identity(), e.readInterval(f)
 	claim.Lifetime = cmp.Or(missedReports*e.Interval, observe.Forever)
 	e.Claims = []observe.Claim{claim}
@@ -132,10 +134,10 @@ func (e *event) readDeletion(f format) {
 	}
 	reason := facts.Facts{}
 	if value, ok := e.attrs.Get("entity.delete.reason"); ok {
-		e.rules.Dialect.ReadInto(reason, "reason", value, &e.Notices)
+		e.rules.Reader.ReadInto(reason, "reason", value, &e.Notices)
 	}
 	for _, entityType := range types {
-		key := e.key(entityType, id, e.allFacts(entityType, id, nil))
+		key := e.key(entityType, id, nil)
 		e.Claims = append(e.Claims, observe.Claim{Source: e.source, Key: key, Proof: observe.Withdrawn, Note: reason.Text("reason")})
 	}
 	e.ID, e.Once = id.Identity(), true
@@ -166,7 +168,7 @@ func (e *event) readInterval(f format) time.Duration {
 // readMap reports false if the attribute is there, but is not a map.
 func (e *event) readMap(attrs pcommon.Map, key string) (facts.Facts, bool) {
 	if value, ok := attrs.Get(key); ok && value.Type() == pcommon.ValueTypeMap {
-		return e.rules.Dialect.Read(value.Map(), &e.Notices), true
+		return e.rules.Reader.Read(value.Map(), &e.Notices), true
 	}
 	return nil, isBlank(attrs, key)
 }

@@ -1,14 +1,12 @@
 package entityevents
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/toise/toise/exporter/toiseexporter/internal/facts"
-	"github.com/toise/toise/exporter/toiseexporter/internal/notice"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
@@ -20,7 +18,7 @@ func (e *event) readID(attrs pcommon.Map, key string) facts.Facts {
 	if !ok || value.Type() != pcommon.ValueTypeMap || value.Map().Len() > maxIDKeys {
 		return nil
 	}
-	id := e.rules.Dialect.Read(value.Map(), &e.Notices)
+	id := e.rules.Reader.Read(value.Map(), &e.Notices)
 	for key, part := range value.Map().All() {
 		nested := part.Type() == pcommon.ValueTypeMap || part.Type() == pcommon.ValueTypeSlice
 		if nested || !id.Has(key) && part.AsString() != "" {
@@ -35,20 +33,21 @@ func (e *event) readID(attrs pcommon.Map, key string) facts.Facts {
 
 // allFacts returns what an event says of its entity, read as a resource would be.
 // Of the producer's own resource, only the cluster is also the entity's.
-func (e *event) allFacts(entityType string, id, description facts.Facts) facts.Facts {
+func (e *event) allFacts(id, description facts.Facts) facts.Facts {
 	all := description.With(id)
 	all.Inherit(e.resource, "k8s.cluster.name")
-	e.rules.Dialect.Respell(all)
-	if entityType != "host" { // a producer's word that something is a host is not to be doubted
-		all.Locate(new(notice.Tally))
-	}
+	e.rules.Reader.Respell(all)
 	return all
 }
 
 // key keeps an id as the producer gave it, unless it is one that telemetry uses too.
-// Then the description's identifying attributes join it, so that the two meet.
-func (e *event) key(entityType string, id, all facts.Facts) observe.Key {
+// Then it is spelled as telemetry is, and the description's identifying attributes join it, so that the two meet.
+func (e *event) key(entityType string, id, description facts.Facts) observe.Key {
 	if e.fits(entityType, id) {
+		all := e.allFacts(id, description)
+		if all.Has("service.name") {
+			all.Set("service.namespace", all.First("service.namespace", "k8s.namespace.name"))
+		}
 		if key, ok := e.rules.Key(entityType, all); ok {
 			return key
 		}
@@ -59,18 +58,15 @@ func (e *event) key(entityType string, id, all facts.Facts) observe.Key {
 // fits reports whether an id is a way to identify the type, with nothing to spare.
 func (e *event) fits(entityType string, id facts.Facts) bool {
 	t := e.rules.Vocabulary.Entity(entityType)
-	if len(t.Identity) == 0 {
-		return false
-	}
-	id = maps.Clone(id)
-	e.rules.Dialect.Respell(id)
+	keys := make([]string, 0, maxIDKeys)
 	for key := range id {
-		if !t.Identifies(key) {
+		if keys = append(keys, e.rules.Reader.CurrentName(key)); !t.Identifies(keys[len(keys)-1]) {
 			return false
 		}
 	}
-	_, complete := e.rules.Key(entityType, id)
-	return complete
+	return slices.ContainsFunc(t.Identity, func(way observe.Identifier) bool {
+		return !slices.ContainsFunc(way.Keys, func(key string) bool { return !slices.Contains(keys, key) })
+	})
 }
 
 // typesThatFit guesses what a deletion without a type is about. Withdrawing what was never claimed is harmless.

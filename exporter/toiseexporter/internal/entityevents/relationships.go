@@ -54,7 +54,7 @@ func (e *event) readRelationship(item pcommon.Value) (link observe.Link, ok bool
 			nested, _ := e.readMap(fields, key)
 			maps.Copy(attrs, nested)
 		default:
-			e.rules.Dialect.ReadInto(attrs, strings.TrimPrefix(key, "relationship."), value, &e.Notices)
+			e.rules.Reader.ReadInto(attrs, strings.TrimPrefix(key, "relationship."), value, &e.Notices)
 		}
 	}
 	link.Attrs = attrs.Pack(&e.Notices)
@@ -66,10 +66,7 @@ func (e *event) readEnd(fields pcommon.Map, typeKey, idKey string) (observe.Key,
 	if entityType == "" || len(id) == 0 {
 		return observe.Key{}, false
 	}
-	if !e.fits(entityType, id) {
-		return observe.Key{Type: entityType, Attrs: id.Identity()}, true
-	}
-	return e.key(entityType, id, e.allFacts(entityType, id, nil)), true
+	return e.key(entityType, id, nil), true
 }
 
 // readLoneRelationship reads the extension of the legacy format in which a relationship is an event by itself.
@@ -93,15 +90,18 @@ func (e *event) readLoneRelationship(deleted bool) {
 }
 
 // imply adds the links that a description implies to those that are stated, unless one of that type is.
-func (e *event) imply(entityType string, all facts.Facts, stated []observe.Link) ([]observe.Link, []observe.Address) {
-	implied, answers := e.rules.Imply(entityType, all)
-	if entityType == "k8s.pod" {
+func (e *event) imply(claim *observe.Claim, all facts.Facts) {
+	if claim.Key.Type != "host" { // a producer's word that something is a host is not to be doubted
+		all.Locate(new(notice.Tally))
+	}
+	implied, answers := e.rules.Imply(claim.Key.Type, all)
+	if claim.Key.Type == "k8s.pod" {
 		implied = append(implied, e.selectingServices(all)...)
 	}
 	implied = slices.DeleteFunc(implied, func(l observe.Link) bool {
-		return slices.ContainsFunc(stated, func(s observe.Link) bool { return s.Type == l.Type })
+		return slices.ContainsFunc(claim.Links, func(stated observe.Link) bool { return stated.Type == l.Type })
 	})
-	return append(stated, implied...), answers
+	claim.Links, claim.Answers = append(claim.Links, implied...), answers
 }
 
 // selectingServices reads the empty k8s.service.<name> attributes with which k8s_cluster marks a pod.

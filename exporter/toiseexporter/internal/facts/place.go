@@ -42,13 +42,14 @@ func (f Facts) Locate(tally *notice.Tally) {
 
 // recogniseScrape marks a Prometheus target, whose instance id is its address. Any host beside it is the scraper's.
 func (f Facts) recogniseScrape() {
-	target := parseAddress(f.Text("service.instance.id"))
-	if f.Has("$sdk") || target.port == "" && (target.host == "" || f.First("url.scheme", "http.scheme") == "") {
+	target, hasScheme := parseAddress(f.Text("service.instance.id")), f.First("url.scheme", "http.scheme") != ""
+	if f.Has("$sdk") || target.host == "" || target.port == "" && !hasScheme {
 		return
 	}
 	f.Set("$target", f.Text("service.instance.id"))
-	host := f.Text("host.name")
-	if !target.isLocal() && !sameMachine(host, target.host) && !f.Has("k8s.node.name") && !f.hostHasIP(target.host) {
+	f.flag("$target.local", target.isLocal())
+	onHost := target.isLocal() || sameMachine(f.Text("host.name"), target.host) || f.hostHasIP(target.host)
+	if hasScheme && !onHost && !f.Has("k8s.node.name") {
 		f.dropPrefix("host.")
 		f.dropPrefix("os.")
 		delete(f, "cloud.availability_zone")
@@ -135,6 +136,9 @@ func (f Facts) tidyPod() {
 	// In a pod a container's name is unique only there.
 	f.Set("k8s.container.name", f.First("k8s.container.name", "container.name"))
 	delete(f, "container.name")
+	if f.Text("k8s.container.name") == "POD" { // cAdvisor's name for the sandbox
+		delete(f, "k8s.container.name")
+	}
 }
 
 func stem(pattern *regexp.Regexp, name string) string {
@@ -171,6 +175,9 @@ func (f Facts) findPlace() {
 		f.Set("$place.host", f.Text("$machine.name"))
 	}
 	f.Set("$place", cmp.Or(inner, f.First("$machine.name", "$machine.id")))
+	if f.Has("$target.local") {
+		f.Set("$target.local_to", f.Text("$place"))
+	}
 }
 
 // nameService names a service that its SDK could not name after where it runs, so that two such are never one.

@@ -25,44 +25,34 @@ const (
 	MaxAttributes = 256
 )
 
-// Dialect says how attributes are spelled and which of them are secret.
-type Dialect struct {
-	// Spellings lists the other names of an attribute, best first.
-	Spellings map[string][]string `yaml:"spellings"`
-	// Synonyms maps an attribute's old values to the current ones.
-	Synonyms map[string]map[string]string `yaml:"synonyms"`
-	// Secrets match the lower-case keys, at any depth, that are never read.
-	Secrets Patterns `yaml:"secrets"`
-}
-
 // Read returns the attributes as they are spelled, without secrets and within the limits.
-func (d *Dialect) Read(attrs pcommon.Map, tally *notice.Tally) Facts {
+func (r *Reader) Read(attrs pcommon.Map, tally *notice.Tally) Facts {
 	f := make(Facts, min(attrs.Len(), maxRead))
 	for key, value := range attrs.All() {
 		if len(f) == maxRead {
 			tally.Add(notice.TooManyAttributes, key)
 			break
 		}
-		d.ReadInto(f, key, value, tally)
+		r.ReadInto(f, key, value, tally)
 	}
 	return f
 }
 
 // ReadInto reads one attribute.
-func (d *Dialect) ReadInto(f Facts, key string, value pcommon.Value, tally *notice.Tally) {
+func (r *Reader) ReadInto(f Facts, key string, value pcommon.Value, tally *notice.Tally) {
 	switch {
-	case key == "" || IsDerived(key) || value.Type() == pcommon.ValueTypeEmpty || d.isSecret(key, value):
+	case key == "" || IsDerived(key) || value.Type() == pcommon.ValueTypeEmpty || r.isSecret(key, value):
 	case len(key) > MaxKeyBytes:
 		tally.Add(notice.ValueTooLong, key)
 	case value.Type() == pcommon.ValueTypeMap || value.Type() == pcommon.ValueTypeSlice:
-		d.readNested(f, valid(key), value, tally)
+		r.readNested(f, valid(key), value, tally)
 	default:
 		f[valid(key)] = cut(key, scalar(value), tally)
 	}
 }
 
-func (d *Dialect) readNested(f Facts, key string, value pcommon.Value, tally *notice.Tally) {
-	tree, ok := d.tree(value, MaxDepth)
+func (r *Reader) readNested(f Facts, key string, value pcommon.Value, tally *notice.Tally) {
+	tree, ok := r.tree(value, MaxDepth)
 	if !ok {
 		tally.Add(notice.ValueTooDeep, key)
 		return
@@ -88,7 +78,7 @@ func (o object) MarshalJSON() ([]byte, error) { return json.Marshal(map[string]j
 func (l list) MarshalJSON() ([]byte, error)   { return json.Marshal([]json.Marshaler(l)) }
 
 // tree returns a value without its secrets, or false if it is nested beyond depth.
-func (d *Dialect) tree(value pcommon.Value, depth int) (json.Marshaler, bool) {
+func (r *Reader) tree(value pcommon.Value, depth int) (json.Marshaler, bool) {
 	ok := depth > 0
 	switch value.Type() {
 	case pcommon.ValueTypeEmpty:
@@ -96,15 +86,15 @@ func (d *Dialect) tree(value pcommon.Value, depth int) (json.Marshaler, bool) {
 	case pcommon.ValueTypeMap:
 		fields := object{}
 		for key, field := range value.Map().All() {
-			if ok && !d.isSecret(key, field) {
-				fields[key], ok = d.tree(field, depth-1)
+			if ok && !r.isSecret(key, field) {
+				fields[key], ok = r.tree(field, depth-1)
 			}
 		}
 		return fields, ok
 	case pcommon.ValueTypeSlice:
 		items := make(list, value.Slice().Len())
 		for i := 0; ok && i < len(items); i++ {
-			items[i], ok = d.tree(value.Slice().At(i), depth-1)
+			items[i], ok = r.tree(value.Slice().At(i), depth-1)
 		}
 		return items, ok
 	default:

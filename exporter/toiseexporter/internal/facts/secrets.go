@@ -26,18 +26,25 @@ var redactions = []struct {
 
 // Redact removes the secrets that can be recognised inside text.
 func Redact(text string) string {
-	for _, r := range redactions {
-		if strings.Contains(text, r.hint) {
-			text = r.secret.ReplaceAllString(text, r.replacement)
+	for _, rule := range redactions {
+		if strings.Contains(text, rule.hint) {
+			text = rule.secret.ReplaceAllString(text, rule.replacement)
 		}
 	}
 	return text
 }
 
 // isSecret spares empty text: the key is then a mere marker, such as that of a Service named token-issuer.
-func (d *Dialect) isSecret(key string, value pcommon.Value) bool {
+func (r *Reader) isSecret(key string, value pcommon.Value) bool {
 	if value.Type() == pcommon.ValueTypeStr && value.Str() == "" {
 		return false
 	}
-	return d.Secrets.Match(strings.ToLower(key))
+	if verdict, ok := r.verdicts.Load(key); ok {
+		return verdict.(bool)
+	}
+	secret := r.Secrets.Match(strings.ToLower(key))
+	if len(key) <= MaxKeyBytes && r.judged.Add(1) <= maxVerdicts {
+		r.verdicts.Store(key, secret)
+	}
+	return secret
 }

@@ -8,21 +8,26 @@ import (
 const ShortIDLength = 12
 
 // Respell gives every attribute its current name and value.
-func (d *Dialect) Respell(f Facts) {
-	for name, others := range d.Spellings {
-		if IsDerived(name) {
-			continue
-		}
-		for _, other := range others {
-			if value, ok := f[other]; ok {
-				if !f.Has(name) {
-					f[name] = value
-				}
-				delete(f, other)
-			}
+func (r *Reader) Respell(f Facts) {
+	old := make([]string, 0, 8)
+	for key := range f {
+		if r.CurrentName(key) != key {
+			old = append(old, key)
 		}
 	}
-	for name, synonyms := range d.Synonyms {
+	for _, key := range old {
+		name := r.CurrentName(key)
+		for _, other := range r.Spellings[name] {
+			if !f.Has(name) && f.Has(other) {
+				f[name] = f[other]
+			}
+		}
+		if !f.Has(name) {
+			f[name] = f[key]
+		}
+		delete(f, key)
+	}
+	for name, synonyms := range r.Synonyms {
 		if current, ok := synonyms[strings.ToLower(f.Text(name))]; ok {
 			f.Set(name, current)
 		}
@@ -33,14 +38,19 @@ func (d *Dialect) Respell(f Facts) {
 	if f.Has("k8s.pod.ip") {
 		f.Set("k8s.pod.ip", canonicalHost(f.Text("k8s.pod.ip")))
 	}
-	f.respellContainer()
+	if f.Has("container.id") {
+		f.respellContainer()
+	}
+	if name, rooted := strings.CutPrefix(f.Text("container.name"), "/"); rooted {
+		f.Set("container.name", name)
+	}
 	f.respellOwner()
 }
 
 // Gather fills the derived facts that are just the first of several attributes. Those attributes mean other things
 // elsewhere, so they stay as they are.
-func (d *Dialect) Gather(f Facts) {
-	for name, others := range d.Spellings {
+func (r *Reader) Gather(f Facts) {
+	for name, others := range r.Spellings {
 		if IsDerived(name) && !f.Has(name) {
 			f.Set(name, f.First(others...))
 		}
@@ -59,7 +69,6 @@ func (f Facts) respellContainer() {
 		}
 	}
 	f.Set("container.id", id)
-	f.Set("container.name", strings.TrimPrefix(f.Text("container.name"), "/"))
 }
 
 // respellOwner turns a kind and a name into the attribute that says the same, such as k8s.daemonset.name.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/toise/toise/exporter/toiseexporter/internal/facts"
 	"github.com/toise/toise/exporter/toiseexporter/internal/fingerprint"
-	"github.com/toise/toise/exporter/toiseexporter/internal/recent"
 	"github.com/toise/toise/exporter/toiseexporter/internal/repeats"
 	"github.com/toise/toise/exporter/toiseexporter/internal/rules"
 	"github.com/toise/toise/exporter/toiseexporter/internal/spans"
@@ -45,6 +44,7 @@ type Feed struct {
 	requests sync.Pool
 	sentAt   atomic.Int64
 
+	plans         memo[*rules.Plan]
 	sides         memo[*spans.Side]
 	introductions memo[introduction]
 }
@@ -62,7 +62,7 @@ func NewFeed(settings Settings) *Feed {
 		cache:    repeats.New(settings.CacheSize),
 		pairs:    sync.OnceValue(func() *spans.Table { return spans.NewTable(settings.PairingSpans, settings.PairingWindow) }),
 	}
-	f.sides.limit, f.introductions.limit = settings.CacheSize, settings.CacheSize
+	f.plans.limit, f.sides.limit, f.introductions.limit = maxMetricNames, settings.CacheSize, settings.CacheSize
 	f.requests.New = func() any { return newRequest(f) }
 	return f
 }
@@ -122,23 +122,4 @@ func (f *Feed) begin() *request {
 func (f *Feed) release(r *request) {
 	r.reset()
 	f.requests.Put(r)
-}
-
-// memo is a bounded map that is safe for concurrent use.
-type memo[V any] struct {
-	limit   int
-	mu      sync.Mutex
-	entries recent.Map[fingerprint.Hash, V]
-}
-
-func (m *memo[V]) get(key fingerprint.Hash) (V, bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.entries.Get(key)
-}
-
-func (m *memo[V]) put(key fingerprint.Hash, value V) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.entries.PutWithin(m.limit, key, value)
 }

@@ -63,12 +63,17 @@ func (r *request) scanMetrics(resource pmetric.ResourceMetrics) {
 	s.block, s.input = s.block[:0], rules.Input{}
 }
 
+// metricPlan looks in the request's own copy of the plans first, which needs no lock.
 func (r *request) metricPlan(name string) *rules.Plan {
 	plan, ok := r.metrics.plans.Get(name)
-	if !ok {
-		plan = r.feed.Rules.MetricPlan(name)
-		r.metrics.plans.PutWithin(maxMetricNames, name, plan)
+	if ok {
+		return plan
 	}
+	if plan, ok = r.feed.plans.get(fingerprint.Text(name)); !ok {
+		plan = r.feed.Rules.MetricPlan(name)
+		r.feed.plans.put(fingerprint.Text(name), plan, r.now)
+	}
+	r.metrics.plans.PutWithin(maxMetricNames, name, plan)
 	return plan
 }
 
@@ -82,7 +87,7 @@ func (r *request) introduce(metric pmetric.Metric, plan *rules.Plan) {
 	point := points.At(points.Len() - 1)
 	hash := fingerprint.Map(point.Attributes())
 	if known, _ := r.feed.introductions.get(s.resource); known.print != hash {
-		r.feed.introductions.put(s.resource, introduction{hash, r.feed.Rules.Introduce(plan, point.Attributes())})
+		r.feed.introductions.put(s.resource, introduction{hash, r.feed.Rules.Introduce(plan, point.Attributes())}, r.now)
 	}
 	retraction := r.add(s.resource.Then(fingerprint.Hash(aboutRetraction)), r.credible(point.Timestamp()))
 	retraction.topic, retraction.input = aboutRetraction, s.input

@@ -120,7 +120,7 @@ func (r *request) side(hash fingerprint.Hash, input *rules.Input, kind ptrace.Sp
 	side, ok := r.feed.sides.get(hash)
 	if !ok {
 		side = spans.NewSide(r.feed.Rules, r.feed.Rules.Facts(input), kind)
-		r.feed.sides.put(hash, side)
+		r.feed.sides.put(hash, side, r.now)
 	}
 	return side
 }

@@ -68,7 +68,7 @@ func (s *Set) checkRule(r *rule) error {
 		}
 	}
 	for _, key := range s.reads(r) {
-		if facts.IsDerived(key) && s.Dialect.Spellings[key] == nil && !facts.IsKnown(key) {
+		if facts.IsDerived(key) && s.dialect.Spellings[key] == nil && !facts.IsKnown(key) {
 			return fmt.Errorf("there is no fact %s", key)
 		}
 	}

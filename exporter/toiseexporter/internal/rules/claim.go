@@ -85,7 +85,8 @@ func (sc *scene) distinctions(m *match, c *observe.Claim, company []*match) (par
 // is part of the entity's, is the only one.
 func (r *rule) isOneOfMany(made observe.Link, entity observe.Key) bool {
 	if made.Inbound {
-		return made.Distance == 0 && entity.Attrs.Over(made.Peer.Attrs) != entity.Attrs
+		owner := made.Peer.Type != entity.Type && made.Peer.Attrs.Over(entity.Attrs) == entity.Attrs
+		return made.Distance == 0 && !owner
 	}
 	return slices.ContainsFunc(r.Links, func(l link) bool { return l.Many && l.Type == made.Type && l.To == made.Peer.Type })
 }

@@ -21,10 +21,17 @@ func (s *Set) Context(in *Input, tally *notice.Tally) []observe.Claim {
 		claims = append(claims, sc.claim(m, matches))
 	}
 	claims = append(claims, refs...)
-	if reason := sc.reporter.Otherwise; len(claims) == 0 && reason.Kind != "" {
-		tally.Add(reason, sc.reporter.Name)
+	if sc.reporter.isDisappointed(claims) {
+		tally.Add(sc.reporter.Otherwise, sc.reporter.Name)
 	}
 	return claims
+}
+
+// isDisappointed reports whether a resource failed to yield what the reporter is there to describe.
+func (r *reporter) isDisappointed(claims []observe.Claim) bool {
+	return r.Otherwise.Kind != "" && !slices.ContainsFunc(claims, func(c observe.Claim) bool {
+		return len(r.Pulses) == 0 || slices.Contains(r.Pulses, c.Key.Type)
+	})
 }
 
 // Item returns the claims that a datapoint or span makes by itself.
@@ -62,15 +69,26 @@ func (s *Set) Retract(in *Input) (claims []observe.Claim) {
 	return claims
 }
 
+// HasRule reports whether a rule finds entities of the type in resources.
+func (s *Set) HasRule(entityType string) bool { return s.resourceRule(entityType) != nil }
+
 // Imply returns the links and addresses that the facts of an entity would give it as a resource.
 func (s *Set) Imply(entityType string, f facts.Facts) ([]observe.Link, []observe.Address) {
+	r := s.resourceRule(entityType)
+	if r == nil || !r.hold(f) {
+		return nil, nil
+	}
+	m := &match{rule: r, facts: r.let(f)}
+	return s.links(m, nil), m.answers()
+}
+
+func (s *Set) resourceRule(entityType string) *rule {
 	for _, r := range s.rules {
-		if r.readsResources() && slices.Contains(r.Entity, entityType) && r.hold(f) {
-			m := &match{rule: r, facts: r.let(f)}
-			return s.links(m, nil), m.answers()
+		if r.readsResources() && slices.Contains(r.Entity, entityType) {
+			return r
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // Key returns every attribute by which the facts identify an entity of the type, or false if they do not.

@@ -106,6 +106,6 @@ func (c *conditions) hold(f facts.Facts) bool {
 	return true
 }
 
-func (c *conditions) reads() []string {
+func (c *conditions) tested() []string {
 	return slices.AppendSeq(slices.Collect(maps.Keys(c.When)), maps.Keys(c.Unless))
 }

@@ -54,7 +54,7 @@ type reporter struct {
 	Rising bool `yaml:"rising"`
 	// Per tells apart reporters whose claims about one subject must not replace each other.
 	Per []template `yaml:"per"`
-	// Otherwise is reported when a resource yields nothing.
+	// Otherwise is reported when a resource yields none of those types, or nothing at all.
 	Otherwise notice.Reason `yaml:"otherwise"`
 
 	at position

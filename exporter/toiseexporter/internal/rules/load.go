@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -24,8 +23,9 @@ var builtin embed.FS
 // Set is the built-in rules together with the user's. It is safe for concurrent use.
 type Set struct {
 	Vocabulary *observe.Vocabulary
-	Dialect    facts.Dialect
+	Reader     *facts.Reader
 
+	dialect   facts.Dialect
 	ignore    facts.Patterns
 	flattened flattened
 	reporters []*reporter
@@ -40,7 +40,6 @@ func Load(paths ...string) (*Set, error) {
 			Entities:  map[string]*observe.EntityType{},
 			Relations: map[string]*observe.RelationType{},
 		},
-		Dialect: facts.Dialect{Spellings: map[string][]string{}, Synonyms: map[string]map[string]string{}},
 	}
 	entries, err := builtin.ReadDir("builtin")
 	if err != nil {
@@ -60,6 +59,7 @@ func Load(paths ...string) (*Set, error) {
 		return nil, err
 	}
 	s.declareStates()
+	s.Reader = facts.NewReader(s.dialect)
 	return s, nil
 }
 
@@ -100,18 +100,7 @@ func (s *Set) include(path string, read func(string) ([]byte, error)) error {
 }
 
 func (s *Set) addLists(f *file) {
-	for name, others := range f.Spellings {
-		s.Dialect.Spellings[name] = append(s.Dialect.Spellings[name], others...)
-	}
-	for name, synonyms := range f.Synonyms {
-		if s.Dialect.Synonyms[name] == nil {
-			s.Dialect.Synonyms[name] = map[string]string{}
-		}
-		maps.Copy(s.Dialect.Synonyms[name], synonyms)
-	}
-	for _, pattern := range f.Secrets {
-		s.Dialect.Secrets = append(s.Dialect.Secrets, strings.ToLower(pattern))
-	}
+	s.dialect.Add(f.Dialect)
 	s.ignore = append(s.ignore, f.Ignore...)
 	s.flattened.Subjects = append(s.flattened.Subjects, f.Flattened.Subjects...)
 	s.flattened.Tenants = append(s.flattened.Tenants, f.Flattened.Tenants...)

@@ -164,12 +164,12 @@ func (s *Set) selectInputs(p *Plan, keys []string, u use) (readsMetric bool) {
 		case key == "$metric":
 			readsMetric = true
 		case key == "$url":
-			s.selectInputs(p, s.Dialect.Spellings[key], useOrigin)
+			s.selectInputs(p, s.dialect.Spellings[key], useOrigin)
 		case facts.IsDerived(key):
-			readsMetric = s.selectInputs(p, slices.Concat(facts.Inputs(key), s.Dialect.Spellings[key]), u) || readsMetric
+			readsMetric = s.selectInputs(p, slices.Concat(facts.Inputs(key), s.dialect.Spellings[key]), u) || readsMetric
 		default:
 			p.selector.add(key, u)
-			for _, other := range s.Dialect.Spellings[key] {
+			for _, other := range s.dialect.Spellings[key] {
 				p.selector.add(other, u)
 			}
 		}
@@ -179,11 +179,11 @@ func (s *Set) selectInputs(p *Plan, keys []string, u use) (readsMetric bool) {
 
 // reads returns the facts that a rule reads.
 func (s *Set) reads(r *rule) []string {
-	keys := slices.Concat(r.conditions.reads(), r.Let.reads())
+	keys := slices.Concat(r.tested(), r.Let.reads())
 	later := slices.Concat(r.Set.reads(), r.State.reads(), r.Attributes, s.identifying(r.Entity...),
 		readBy(slices.Concat(r.Per, r.Dials, r.Answers, r.Assigned)))
 	for _, l := range r.Links {
-		later = slices.Concat(later, l.reads(), l.With.reads())
+		later = slices.Concat(later, l.tested(), l.With.reads())
 		if l.With == nil {
 			later = append(later, s.identifying(l.peerType())...)
 		}

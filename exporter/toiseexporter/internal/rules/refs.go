@@ -22,13 +22,10 @@ func (sc *scene) entityRefs(resource pcommon.Resource, rest facts.Facts) (claims
 	}
 	for _, ref := range entity.ResourceEntityRefs(resource).All() {
 		entityType := sc.set.TypeName(ref.Type())
-		ruled := slices.ContainsFunc(sc.set.rules, func(r *rule) bool {
-			return r.readsResources() && slices.Contains(r.Entity, entityType)
-		})
 		idKeys, descriptionKeys := ref.IdKeys().AsRaw(), ref.DescriptionKeys().AsRaw()
 		id, description := facts.Facts{}, facts.Facts{}
 		id.Inherit(sc.facts, idKeys...)
-		if ruled || entityType == "" || len(id) == 0 || len(id) < len(idKeys) {
+		if sc.set.HasRule(entityType) || entityType == "" || len(id) == 0 || len(id) < len(idKeys) {
 			continue
 		}
 		description.Inherit(sc.facts, descriptionKeys...)
@@ -51,5 +48,5 @@ func (s *Set) TypeName(name string) string {
 	if len(name) > facts.MaxKeyBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		return ""
 	}
-	return cmp.Or(s.Dialect.Synonyms["entity.type"][name], strings.TrimSpace(name))
+	return cmp.Or(s.dialect.Synonyms["entity.type"][name], strings.TrimSpace(name))
 }

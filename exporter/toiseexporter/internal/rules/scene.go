@@ -23,7 +23,7 @@ type Input struct {
 
 // Introduce reads a datapoint of a metric whose plan Introduces.
 func (s *Set) Introduce(p *Plan, attrs pcommon.Map) facts.Facts {
-	f := s.Dialect.Read(attrs, new(notice.Tally))
+	f := s.Reader.Read(attrs, new(notice.Tally))
 	f.Set("$metric", p.metric)
 	return f
 }
@@ -41,8 +41,8 @@ type scene struct {
 }
 
 func (s *Set) stage(in *Input, tally *notice.Tally) *scene {
-	resource := s.Dialect.Read(in.Resource.Attributes(), tally)
-	s.Dialect.Respell(resource)
+	resource := s.Reader.Read(in.Resource.Attributes(), tally)
+	s.Reader.Respell(resource)
 	if in.Plan.signal == observe.Traces && !resource.Has("service.name") {
 		resource.Set("service.name", "unknown_service")
 	}
@@ -79,10 +79,10 @@ func (s *Set) readItem(in *Input, uses use, tally *notice.Tally) facts.Facts {
 				f.Set("$url", scheme+"://"+authority)
 			}
 		case u != 0:
-			s.Dialect.ReadInto(f, key, value, tally)
+			s.Reader.ReadInto(f, key, value, tally)
 		}
 	}
-	s.Dialect.Respell(f)
+	s.Reader.Respell(f)
 	return f
 }
 
@@ -120,7 +120,7 @@ func (sc *scene) readLabels(in *Input) {
 	}
 	subject := sc.reporter.Labels.eval(all)
 	subject.Inherit(observer, sc.set.flattened.Scope...)
-	sc.set.Dialect.Respell(subject)
+	sc.set.Reader.Respell(subject)
 	subject.Locate(sc.tally)
 	if !subject.Has("$place") {
 		subject.Inherit(observer, facts.PlaceKeys...)
@@ -133,7 +133,7 @@ func (sc *scene) readLabels(in *Input) {
 // focus adds what the item's own rules read.
 func (sc *scene) focus(in *Input) {
 	item := sc.set.readItem(in, useRule|useOrigin, sc.tally)
-	sc.set.Dialect.Gather(item)
+	sc.set.Reader.Gather(item)
 	item.Set("$kind", in.Plan.kind)
 	if in.Plan.signal == observe.Metrics {
 		item.Set("$metric", in.Plan.metric)

@@ -93,7 +93,7 @@ func (t template) reads() (keys []string) {
 	return keys
 }
 
-func readBy(templates []template) []string { return template(slices.Concat(templates...)).reads() }
+func readBy(templates []template) []string { return slices.Concat(templates...).reads() }
 
 func (s segment) fill(f facts.Facts) observe.Value {
 	for _, key := range s.keys {

@@ -11,7 +11,6 @@ rules:
       k8s.service.name: "{$peer.service}"
       k8s.namespace.name: "{$peer.namespace}"
     entity: db
-    proof: pulses
     attributes: db.system.version
     links:
       - {type: runs_on, to: container, distance: 1, with: {container.id: "{container.id}", container.name: "{container.name}"}}
@@ -27,7 +26,9 @@ rules:
 
   - name: service.instance
     when: {service.name: "*"}
-    let: &onMachine {host.id: "{$machine.id}", host.name: "{$machine.name}"}
+    let:
+      <<: &onMachine {host.id: "{$machine.id}", host.name: "{$machine.name}"}
+      local_to: "{$target.local_to}"
     entity: service.instance
     attributes: [service.version, telemetry.*, process.*]
     links:
@@ -59,8 +60,10 @@ rules:
     entity: container
     attributes: [container.*, k8s.container.*]
     links:
-      - {type: runs_on, to: k8s.pod, distance: 1}
-      - {type: runs_on, to: host, distance: 2, unless: {$pod: "*"}}
+      # A pod's name may have passed to another, but its uid cannot.
+      - {type: runs_on, to: k8s.pod, distance: 1, when: &byUID {k8s.pod.uid: "*"}}
+      - {type: runs_on, to: k8s.pod, distance: 2, unless: *byUID}
+      - {type: runs_on, to: host, distance: 3, unless: {$pod: "*"}}
 
   - name: k8s.pod
     when: {$pod: "*"}

@@ -4,7 +4,7 @@ rules:
   - name: network.interface
     metrics: [system.network.*, k8s.node.network.*, node_network_info, node_network_up, node_network_receive_bytes*]
     when: &ofMachine {$reporter: [hostmetrics, kubeletstats, node_exporter]}
-    unless: {$pod: "*", $interface: [veth*, cali*, lxc*, azv*, gke*, eni*]} # the far ends of pods' interfaces
+    unless: &ofPod {$pod: "*", $interface: [veth*, cali*, lxc*, azv*, gke*, eni*]} # the far ends of pods' interfaces
     let:
       <<: &onMachine {host.id: "{$machine.id}", host.name: "{$machine.name}"}
       network.interface.name: "{$interface}"
@@ -15,6 +15,7 @@ rules:
 
   - name: link state
     metrics: node_network_info
+    unless: *ofPod
     let: {<<: *onMachine, network.interface.name: "{$interface}"}
     entity: network.interface
     proof: aside
@@ -43,7 +44,9 @@ rules:
   - name: filesystem
     metrics: [system.filesystem.*, node_filesystem_*]
     when: *ofMachine
-    unless: {$pod: "*", $mountpoint: ["*/kubelet/pods/*", "/run/containerd/*", "/var/lib/docker/*/*"]}
+    unless: &ofContainer
+      $pod: "*"
+      $mountpoint: ["*/kubelet/pods/*", /run/containerd/*, /var/lib/docker/*/*, /etc/host*, /etc/resolv.conf, /dev/termination-log]
     let: {<<: *onMachine, system.filesystem.mountpoint: "{$mountpoint}"}
     entity: filesystem
     # One mount may hide another.
@@ -58,6 +61,7 @@ rules:
 
   - name: filesystem mode
     metrics: node_filesystem_readonly
+    unless: *ofContainer
     let: {<<: *onMachine, system.filesystem.mountpoint: "{$mountpoint}"}
     entity: filesystem
     proof: aside

@@ -4,7 +4,7 @@ rules:
   - name: target up
     metrics: up
     when: {service.name: "*"}
-    let: {host.id: "{$machine.id}", host.name: "{$machine.name}"}
+    let: {host.id: "{$machine.id}", host.name: "{$machine.name}", local_to: "{$target.local_to}"}
     entity: service.instance
     proof: aside
     state: {up: &truth {from: "{$value}", values: {0: false, 1: true}}}

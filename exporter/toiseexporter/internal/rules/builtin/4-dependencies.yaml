@@ -3,7 +3,7 @@
 rules:
   - name: db
     spans: [client, internal]
-    metrics: &dbMetrics [db.client.operation.duration*]
+    metrics: &dbMetrics [db.client.operation.duration*, db_client_operation_duration*]
     having: [db.system.name]
     rising: true
     when: {service.name: "*"}
@@ -27,11 +27,20 @@ rules:
       - &behindService
         type: depends_on
         to: k8s.service
+        distance: 1
         with:
           k8s.service.name: "{$peer.service}"
           k8s.service.cluster_ip: "{$peer.ip}"
           k8s.namespace.name: "{$peer.namespace}"
           k8s.cluster.name: "{k8s.cluster.name}"
+      # Few pipelines report Services, and one is nearly always named after the workload behind it.
+      - type: depends_on
+        to: k8s.statefulset
+        distance: 2
+        with:
+          <<: &nearby {k8s.namespace.name: "{$peer.namespace}", k8s.cluster.name: "{k8s.cluster.name}"}
+          k8s.statefulset.name: "{$peer.service}"
+      - {type: depends_on, to: k8s.deployment, distance: 2, with: {<<: *nearby, k8s.deployment.name: "{$peer.service}"}}
 
   - name: host of db
     spans: [client]
@@ -67,7 +76,7 @@ rules:
 
   - name: endpoint
     spans: [client]
-    metrics: &clientMetrics [http.client.*duration*, rpc.client.*duration*]
+    metrics: &clientMetrics [http.client.*duration*, rpc.client.*duration*, http_client_*duration*, rpc_client_*duration*]
     rising: true
     when: {service.name: "*", $peer.address: "*"}
     unless:

@@ -1,24 +1,27 @@
 # How attributes are spelled, which are secret, and which may travel on datapoints.
 
-# The current name of an attribute, and its other names.
+# The current name of an attribute, and its other names. Names that end in * stand for whole families.
 # A name that starts with $ is a fact about a span or datapoint: the first of its attributes that has a value.
 spellings:
   container.image.tag: [container.image.tags]
   container.runtime.name: [container.runtime]
-  db.system.name: [db.system, db.type]
+  db.system.name: [db.system, db.type, db_system_name, db_system]
   deployment.environment.name: [deployment.environment]
+  container.label.*: [container.labels.*]
+  k8s.pod.label.*: [k8s.pod.labels.*]
+  k8s.pod.annotation.*: [k8s.pod.annotations.*]
   messaging.destination.temporary: [messaging.temp_destination]
   messaging.operation.type: [messaging.operation]
   process.creation.time: [process.start_time]
 
-  $address: [server.address, net.peer.name, peer.hostname, http.host]
-  $port: [server.port, net.peer.port, peer.port, network.peer.port, net.sock.peer.port]
+  $address: [server.address, net.peer.name, peer.hostname, http.host, server_address, net_peer_name]
+  $port: [server.port, net.peer.port, peer.port, network.peer.port, net.sock.peer.port, server_port, net_peer_port]
   $ip: [network.peer.address, net.sock.peer.addr, net.peer.ip, upstream_address, peer.address]
   $url: [url.full, http.url, db.connection_string, messaging.url]
   $logical_peer: [service.peer.name, peer.service, upstream_cluster.name, upstream_cluster]
   $listen_address: [server.address, http.host, net.host.name, http.server_name]
   $listen_port: [server.port, net.host.port]
-  $rpc_method: [rpc.service, grpc.method.service, grpc.service, rpc.method, grpc.method, grpc.method.name]
+  $rpc_method: [rpc.service, grpc.method.service, grpc.service, rpc.method, grpc.method, grpc.method.name, rpc_service]
   $destination: [messaging.destination.template, messaging.destination.name, messaging.destination, messaging.source.name]
   $routing_key: [messaging.rabbitmq.destination.routing_key, messaging.rabbitmq.routing_key]
   $interface: [network.interface.name, system.device, device, interface]

@@ -114,6 +114,15 @@ reporters:
     metrics: ["kube_*", "*.kube_*"]
     labels: {}
 
+  - name: cAdvisor
+    metrics: ["*container_cpu_usage_seconds_total", "*container_memory_working_set_bytes"]
+    when: {$target: "*"}
+    labels:
+      k8s.namespace.name: *namespace
+      k8s.pod.name: "{exported_pod|pod}"
+      k8s.container.name: "{exported_container|container}"
+      k8s.node.name: "{node|k8s.node.name}"
+
   # The resource is a scrape job. Only one metric says which host all the others describe.
   - name: node_exporter
     metrics: "node_*"
@@ -201,6 +210,7 @@ reporters:
       db.system.name: postgresql
       $address: "{server.address|$target}"
       $port: "{server.port}"
+    pulses: [db]
     otherwise: &noServer
       kind: database_without_address
       problem: A database's metrics arrive with nothing that says which server they describe.
@@ -212,6 +222,7 @@ reporters:
       db.system.name: mysql
       $address: "{mysql.instance.endpoint|server.address}"
       $port: "{server.port}"
+    pulses: [db]
     otherwise: *noServer
   - name: redis
     metrics: "redis.*"
@@ -222,6 +233,7 @@ reporters:
       db.system.version: "{redis.version}"
       $address: "{server.address}"
       $port: "{server.port}"
+    pulses: [db]
     otherwise: *noServer
   - name: kafkametrics
     metrics: [kafka.brokers, "kafka.topic.*", "kafka.partition.*", "kafka.consumer_group.*"]

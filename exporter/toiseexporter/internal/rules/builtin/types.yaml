@@ -20,7 +20,8 @@ entities:
   service.instance:
     description: One running copy of a service.
     identity:
-      - {keys: [service.name, service.instance.id], qualifiers: *service}
+      # Every agent that scrapes itself is localhost:8888.
+      - {keys: [service.name, service.instance.id], qualifiers: [service.namespace, deployment.environment.name, local_to]}
       - {keys: [service.name, k8s.pod.uid], qualifiers: *service}
       - {keys: [service.name, k8s.pod.name], qualifiers: *service, reused: true}
       - {keys: [service.name, container.short_id], qualifiers: *service}
@@ -30,7 +31,7 @@ entities:
     name:
       - "{service.name}/{service.instance.id|k8s.pod.name|k8s.pod.uid|container.short_id|host.name|host.id:short}"
       - "{service.instance.id}"
-    context: ["{service.namespace}", "{deployment.environment.name}"]
+    context: ["{service.namespace}", "{deployment.environment.name}", "{local_to}"]
     aliases: ["{service.instance.id}"]
     lifetime: 15m
     ephemeral: true
