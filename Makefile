@@ -1,6 +1,11 @@
 export CGO_ENABLED = 0
 
 GOLANGCI_LINT ?= golangci-lint
+LISTEN ?= 127.0.0.1:8080
+OTLP_LISTEN ?= 127.0.0.1:4317
+OTLP_HTTP_LISTEN ?= 127.0.0.1:4318
+
+SERVER = bin/toise-server --listen $(LISTEN) --otlp-listen $(OTLP_LISTEN) --otlp-http-listen $(OTLP_HTTP_LISTEN)
 COMPONENTS = exporter/toiseexporter extension/toiseextension
 
 .PHONY: build generate run demo test lint check-generated bench incidents crash clean
@@ -14,14 +19,14 @@ generate:
 	for component in $(COMPONENTS); do (cd $$component && go tool mdatagen metadata.yaml) || exit; done
 
 run: build
-	bin/toise-server $(ARGS)
+	$(SERVER) $(ARGS)
 
-# The demo gets a graph of its own, which goes when it ends.
+# The demo gets a graph of its own, which goes when it ends. If its ports are taken, the probe must not feed whoever has them.
 demo: build
 	@data=$$(mktemp -d) || exit; \
-	bin/toise-server --data-dir "$$data" --set service.telemetry.logs.level=warn & server=$$!; \
+	$(SERVER) --data-dir "$$data" --set service.telemetry.logs.level=warn & server=$$!; \
 	trap 'kill $$server 2>/dev/null; wait; rm -rf "$$data"' EXIT; trap 'exit 0' INT TERM; \
-	sleep 1; kill -0 $$server 2>/dev/null && bin/toise-probe demo
+	sleep 1; kill -0 $$server 2>/dev/null && bin/toise-probe demo --endpoint $(OTLP_LISTEN) --mcp-url http://$(LISTEN)/mcp
 
 # GOFLAGS reaches the binaries that the end-to-end tests build, so they too run under the race detector.
 test:

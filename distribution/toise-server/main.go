@@ -58,8 +58,7 @@ Change that configuration with the flags below or with --set, or add to it with
 // withRemedy adds what to do to an error of the Collector's that does not say.
 func withRemedy(err error) error {
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("%w\nStop what is listening there, or choose another address: "+
-			"with --listen, --otlp-listen and --otlp-http-listen, or in your configuration", err)
+		return fmt.Errorf("%w\nChoose other addresses with --listen, --otlp-listen and --otlp-http-listen, or in your configuration", err)
 	}
 	return err
 }
