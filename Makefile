@@ -38,6 +38,8 @@ lint:
 
 check-generated:
 	go mod tidy -diff
+	@sed -n '/toise v0/!s/.*gomod: //p' builder-config.yaml | while read -r module; do \
+		grep -qF "$$module" go.mod || { echo "builder-config.yaml has $$module, and go.mod does not."; exit 1; }; done
 	@before=$$($(FINGERPRINT)) && $(MAKE) --no-print-directory generate && test "$$before" = "$$($(FINGERPRINT))" || \
 		{ git status --short; echo 'Generated files were out of date: commit what make generate wrote.'; exit 1; }
 
