@@ -25,6 +25,7 @@ import (
 //	metric NAME VALUE ATTRS     a point of a cumulative sum; also delta, and stale for one with no value
 //	KIND ID[<PARENT] ATTRS      a span: internal, server, client, producer or consumer
 //	name NAME                   names the last span
+//	errors N OF                 makes the last span one of OF that are alike, N of them errors
 //	log ATTRS                   a log record
 //	event NAME ATTRS            a log record with an event name
 //
@@ -100,6 +101,8 @@ func (s *script) parseLine(line string) {
 		s.fill(s.addPoint(verb, name, value).Attributes(), rest)
 	case "name":
 		s.span.SetName(rest)
+	case "errors":
+		s.multiply(word(), word())
 	case "log":
 		s.fill(s.addRecord("").Attributes(), rest)
 	case "event":
@@ -148,6 +151,20 @@ func (s *script) addSpan(kind ptrace.SpanKind, id, parent string) ptrace.Span {
 		s.span.SetParentSpanID(spanID(parent))
 	}
 	return s.span
+}
+
+func (s *script) multiply(errors, of string) {
+	var failed, total int
+	_, err := fmt.Sscan(errors+" "+of, &failed, &total)
+	require.NoError(s.t, err)
+	blocks := s.traces.ResourceSpans()
+	spans := blocks.At(blocks.Len() - 1).ScopeSpans().At(0).Spans()
+	for spans.Len() < total {
+		s.span.CopyTo(spans.AppendEmpty())
+	}
+	for i := range failed {
+		spans.At(i).Status().SetCode(ptrace.StatusCodeError)
+	}
 }
 
 func spanID(name string) pcommon.SpanID {

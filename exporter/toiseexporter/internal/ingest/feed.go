@@ -46,6 +46,7 @@ type Feed struct {
 
 	plans         memo[*rules.Plan]
 	sides         memo[*spans.Side]
+	healths       memo[*spans.Health]
 	introductions memo[introduction]
 }
 
@@ -62,7 +63,8 @@ func NewFeed(settings Settings) *Feed {
 		cache:    repeats.New(settings.CacheSize),
 		pairs:    sync.OnceValue(func() *spans.Table { return spans.NewTable(settings.PairingSpans, settings.PairingWindow) }),
 	}
-	f.plans.limit, f.sides.limit, f.introductions.limit = maxMetricNames, settings.CacheSize, settings.CacheSize
+	f.plans.limit = maxMetricNames
+	f.sides.limit, f.healths.limit, f.introductions.limit = f.CacheSize, f.CacheSize, f.CacheSize
 	f.requests.New = func() any { return newRequest(f) }
 	return f
 }

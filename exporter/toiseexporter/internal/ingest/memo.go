@@ -36,3 +36,13 @@ func (m *memo[V]) put(key fingerprint.Hash, value V, now observe.Time) {
 	}
 	m.entries.Put(key, value)
 }
+
+// getOrMake calls build with no lock held, so two callers may each build the first value.
+func (m *memo[V]) getOrMake(key fingerprint.Hash, now observe.Time, build func() V) V {
+	value, ok := m.get(key)
+	if !ok {
+		value = build()
+		m.put(key, value, now)
+	}
+	return value
+}

@@ -66,14 +66,10 @@ func (r *request) scanMetrics(resource pmetric.ResourceMetrics) {
 // metricPlan looks in the request's own copy of the plans first, which needs no lock.
 func (r *request) metricPlan(name string) *rules.Plan {
 	plan, ok := r.metrics.plans.Get(name)
-	if ok {
-		return plan
+	if !ok {
+		plan = r.feed.plans.getOrMake(fingerprint.Text(name), r.now, func() *rules.Plan { return r.feed.Rules.MetricPlan(name) })
+		r.metrics.plans.PutWithin(maxMetricNames, name, plan)
 	}
-	if plan, ok = r.feed.plans.get(fingerprint.Text(name)); !ok {
-		plan = r.feed.Rules.MetricPlan(name)
-		r.feed.plans.put(fingerprint.Text(name), plan, r.now)
-	}
-	r.metrics.plans.PutWithin(maxMetricNames, name, plan)
 	return plan
 }
 

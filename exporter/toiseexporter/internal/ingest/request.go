@@ -46,6 +46,10 @@ type report struct {
 	side  *spans.Side
 	call  spans.Call
 	trace pcommon.TraceID
+	// dependency, if not zero, is what the spans called. A report with a verdict is about that, not about them.
+	dependency fingerprint.Hash
+	errors     uint32
+	verdict    spans.Verdict
 
 	event    entityevents.Kind
 	producer *producer
@@ -137,6 +141,9 @@ func (r *request) derive(rep *report) *repeats.Meaning {
 		m.Claims = rep.producer.get(set).Cluster()
 	case aboutRetraction:
 		m.Claims = set.Retract(&rep.input)
+	}
+	if rep.verdict != spans.NeverFailed {
+		m = &repeats.Meaning{Claims: rep.verdict.Claims(rep.side, m.Claims)}
 	}
 	if !rep.trace.IsEmpty() {
 		for i := range m.Claims {

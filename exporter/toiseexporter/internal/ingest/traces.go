@@ -29,6 +29,8 @@ type traceScan struct {
 	plain [kinds]*spans.Side
 	// children are the resource's spans that have parents.
 	children []child
+
+	judging []judged
 }
 
 type child struct {
@@ -53,6 +55,7 @@ func (f *Feed) Traces(ctx context.Context, traces ptrace.Traces) error {
 	if n := s.table.Unpaired(s.now); n > 0 {
 		r.notices.AddMany(notice.UnpairedSpans, "", n)
 	}
+	r.judge()
 	return f.deliver(ctx, r)
 }
 
@@ -112,17 +115,17 @@ func (r *request) scanSpan(span ptrace.Span, t observe.Time) *spans.Side {
 	if isNew {
 		input.Attrs = span.Attributes()
 		rep.topic, rep.input, rep.trace, rep.side = aboutItem, input, span.TraceID(), r.side(rep.Print, &input, kind)
+		if rep.side != nil {
+			rep.dependency = rep.side.Dependency
+		}
 	}
+	rep.countError(span)
 	return rep.side
 }
 
 func (r *request) side(hash fingerprint.Hash, input *rules.Input, kind ptrace.SpanKind) *spans.Side {
-	side, ok := r.feed.sides.get(hash)
-	if !ok {
-		side = spans.NewSide(r.feed.Rules, r.feed.Rules.Facts(input), kind)
-		r.feed.sides.put(hash, side, r.now)
-	}
-	return side
+	set := r.feed.Rules
+	return r.feed.sides.getOrMake(hash, r.now, func() *spans.Side { return spans.NewSide(set, set.Facts(input), kind) })
 }
 
 func (r *request) noteCalls(span ptrace.Span, calls []spans.Call) {
@@ -131,8 +134,10 @@ func (r *request) noteCalls(span ptrace.Span, calls []spans.Call) {
 		if !call.IsReal() {
 			continue
 		}
-		if rep, isNew := r.count(call.Print(), r.spanTime(span), eventSlice); isNew {
-			rep.topic, rep.call, rep.trace = aboutCall, call, span.TraceID()
+		rep, isNew := r.count(call.Print(), r.spanTime(span), eventSlice)
+		if isNew {
+			rep.topic, rep.call, rep.trace, rep.side, rep.dependency = aboutCall, call, span.TraceID(), call.Parent, call.Dependency()
 		}
+		rep.countError(span)
 	}
 }

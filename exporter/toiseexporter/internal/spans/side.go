@@ -2,6 +2,9 @@
 package spans
 
 import (
+	"slices"
+	"strings"
+
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/toise/toise/exporter/toiseexporter/internal/facts"
@@ -20,6 +23,9 @@ type Side struct {
 	// socket and ip are what a client dialled.
 	socket, ip string
 	podIP      string
+	// description names the service and what it depends on. Dependency stands for that, and is zero if there is none.
+	description string
+	Dependency  fingerprint.Hash
 }
 
 // NewSide returns the side of a span with those facts, or nil if it belongs to no service.
@@ -37,8 +43,24 @@ func NewSide(set *rules.Set, f facts.Facts, kind ptrace.SpanKind) *Side {
 	case kind == ptrace.SpanKindClient:
 		s.socket, s.ip = f.Text("$peer.socket"), f.Text("$peer.ip")
 	}
-	s.print = s.serviceID.Then(fingerprint.Text(s.socket))
+	s.print, s.description = s.serviceID.Then(fingerprint.Text(s.socket)), set.Describe(service)
+	if target := target(f, s.kind); target != "" {
+		s.description += "; " + target
+		s.Dependency = s.serviceID.Then(fingerprint.Text(target))
+	}
 	return s
+}
+
+// target names what a span depends on. The errors of a consumer are its own, not its queue's.
+func target(f facts.Facts, kind ptrace.SpanKind) string {
+	if kind != ptrace.SpanKindClient && kind != ptrace.SpanKindProducer && !f.Has("db.system.name") {
+		return ""
+	}
+	parts := []string{f.First("db.system.name", "$message.destination"), f.First("$peer.address", "$rpc.interface"), f.Text("$peer.port")}
+	if f.Has("$peer.address") || f.Has("db.system.name") {
+		parts = append(parts, f.Text("$peer.local_to"))
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
 // Call is a span and its child.
@@ -61,6 +83,14 @@ func (c Call) Print() fingerprint.Hash {
 		return c.Parent.serviceID.Then(c.Child.serviceID)
 	}
 	return c.Parent.print.Then(c.Child.serviceID)
+}
+
+// Dependency stands for the call's relation, unless the parent's own spans show how that is going.
+func (c Call) Dependency() fingerprint.Hash {
+	if c.Parent.Dependency != 0 {
+		return 0
+	}
+	return c.Print()
 }
 
 // address returns the address that the call shows to be the callee's. A pod's own is not: the next pod may have it.
