@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/internal/query"
@@ -53,7 +54,7 @@ func entityHistory(c *call, in *entityHistoryInput) (*entityHistoryOutput, error
 		return nil, err
 	}
 	selection := in.selection(span)
-	selection.Entities = append(found.Superseded, found.Entity.Serial)
+	selection.Entities = append(slices.Clone(found.Superseded), found.Entity.Serial)
 	timeline := c.graph.Timeline(selection, model.Place(c.after), in.limit())
 	return &entityHistoryOutput{
 		Entity:   refOf(found.Entity),

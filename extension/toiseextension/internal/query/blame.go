@@ -40,8 +40,8 @@ func (d *Dependencies) dossiers() []*dossier {
 		return bySubject[subject]
 	}
 	for _, f := range findings {
-		if host := d.failedCarrier(f, failed); host != nil {
-			file(host).carried = append(file(host).carried, f)
+		if under := d.failedCarrier(f, failed); under != nil {
+			file(under).carried = append(file(under).carried, f)
 		} else {
 			subject := d.subjectOf(f.in)
 			file(subject).own = append(file(subject).own, f)
@@ -74,7 +74,7 @@ func (d *Dependencies) isServiceOf(service, replica *need) bool {
 		return false
 	}
 	n := service.parent
-	for n != replica && n.role == load {
+	for n != replica && n.role == guest {
 		n = n.parent
 	}
 	return n == replica
@@ -89,7 +89,7 @@ func (d *Dependencies) failedCarrier(f finding, failed map[*need][]observe.Time)
 	for i := 0; i < len(carriers); i++ {
 		for _, link := range carriers[i].links {
 			next := d.needs[link.to]
-			if link.role != carrier || next == nil || slices.Contains(carriers, next) {
+			if !link.role.is(carrier) || next == nil || slices.Contains(carriers, next) {
 				continue
 			}
 			carriers = append(carriers, next)
@@ -112,7 +112,7 @@ func (d *Dependencies) groupFailures(findings []finding) (found []finding) {
 	for _, f := range findings {
 		for _, link := range f.in.links {
 			group := d.needs[link.to]
-			if f.sign != failure || link.role != carrier || group == nil || !d.g.typeOf(group.entity).Grouping ||
+			if f.sign != failure || link.role != host || group == nil || !d.g.typeOf(group.entity).Grouping ||
 				slices.ContainsFunc(checked, func(m moment) bool { return m.group == group && f.at <= m.at.Add(slack) }) {
 				continue
 			}
@@ -132,7 +132,7 @@ func (d *Dependencies) lostAround(group model.Serial, at observe.Time) (lost, of
 		before = d.g.asOf(at - 1)
 	}
 	for relation := range before.Relations(group, graph.Incoming) {
-		if d.g.roleOf(relation.RelationKey, group) != load || d.g.broken(before.Known(relation.From)) {
+		if d.g.roleOf(relation.RelationKey, group) != guest || d.g.broken(before.Known(relation.From)) {
 			continue
 		}
 		of++

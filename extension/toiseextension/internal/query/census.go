@@ -1,7 +1,6 @@
 package query
 
 import (
-	"github.com/toise/toise/extension/toiseextension/internal/graph"
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 )
 
@@ -17,51 +16,55 @@ func (o *outage) census(top *model.Entity) census {
 	// A grouping is never degraded, so one survivor among its thousands settles the matter.
 	untilSurvivor := o.typeOf(top).Grouping
 	seen := map[model.Serial]bool{top.Serial: true}
-	var descend func(from model.Serial) (hasMembers bool)
-	descend = func(from model.Serial) (hasMembers bool) {
-		for relation := range o.Relations(from, graph.Both) {
+	var descend func(from *model.Entity, roles role) (hasMembers bool)
+	descend = func(from *model.Entity, roles role) (hasMembers bool) {
+		direction := o.around.toward(from, roles)
+		if direction == 0 {
+			return false
+		}
+		for relation := range o.Relations(from.Serial, direction) {
 			if untilSurvivor && count.lost < count.of {
 				return true
 			}
-			if role := o.roleOf(relation.RelationKey, from); role != member && (role != backend || from != top.Serial) {
+			if !o.roleOf(relation.RelationKey, from.Serial).is(roles) {
 				continue
 			}
 			hasMembers = true
-			part := relation.Other(from)
-			if seen[part] {
+			entity := o.Known(relation.Other(from.Serial))
+			if seen[entity.Serial] {
 				continue
 			}
-			seen[part] = true
-			entity := o.Known(part)
-			if entity.Liveness == model.Ended || !o.passes(entity) || descend(part) || o.isWorkload(entity) {
+			seen[entity.Serial] = true
+			if entity.Liveness == model.Ended || !o.passes(entity) || descend(entity, member) || o.isWorkload(entity) {
 				continue
 			}
-			count.of++
-			if o.isDown(part) {
+			if count.of++; o.isDown(entity.Serial) {
 				count.failed++
-			}
-			if o.isDown(part) || o.wasCrippled(entity) {
+				count.lost++
+			} else if o.wasCrippled(entity.Serial) {
 				count.lost++
 			}
 		}
 		return hasMembers
 	}
-	descend(top.Serial)
+	descend(top, member|backend)
 	return count
 }
 
 // wasCrippled reports whether an entity is broken already, or runs on something that is.
-func (o *outage) wasCrippled(entity *model.Entity) bool {
-	if crippled, known := o.crippled[entity.Serial]; known {
+func (o *outage) wasCrippled(serial model.Serial) bool {
+	if crippled, known := o.crippled[serial]; known {
 		return crippled
 	}
-	crippled := o.broken(entity)
-	o.crippled[entity.Serial] = crippled // ends a cycle of hosts
-	for relation := range o.Relations(entity.Serial, graph.Outgoing) {
-		if !crippled && o.roleOf(relation.RelationKey, entity.Serial) == carrier {
-			crippled = o.wasCrippled(o.Known(relation.To))
+	entity := o.Known(serial)
+	if o.crippled[serial] = o.broken(entity); o.crippled[serial] { // having an answer ends a cycle of hosts
+		return true
+	}
+	for relation := range o.Relations(serial, o.around.toward(entity, host)) {
+		if o.roleOf(relation.RelationKey, serial) == host && o.wasCrippled(relation.To) {
+			o.crippled[serial] = true
+			return true
 		}
 	}
-	o.crippled[entity.Serial] = crippled
-	return crippled
+	return false
 }

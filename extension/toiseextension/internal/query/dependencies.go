@@ -4,9 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/toise/toise/extension/toiseextension/internal/graph"
 	"github.com/toise/toise/extension/toiseextension/internal/model"
-	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
 // maxPreloaded is the most changes that are read in one pass over a span. Beyond it, each entity's are looked up.
@@ -16,6 +14,7 @@ const maxPreloaded = 20_000
 type Dependencies struct {
 	// g is the graph at the end of the span.
 	g        *Graph
+	around   company
 	span     Span
 	troubled int
 	needs    map[model.Serial]*need
@@ -30,7 +29,7 @@ type need struct {
 	entity *model.Entity
 	// changes are those to the entity and its relations, newest first.
 	changes []model.Change
-	// links lists its relations that carry failure, whether or not they lasted.
+	// links lists the relations by which failure may reach it, whether or not they lasted.
 	links []link
 	// parent is the need that first led here, by the role that this one has for it. A troubled entity has none.
 	parent *need
@@ -47,16 +46,16 @@ type need struct {
 type link struct {
 	to   model.Serial
 	role role
-	// owning marks the link between an owner and its part, as opposed to a host and its guest.
-	owning bool
 }
 
 // scope is how much of what lies below an entity matters.
 type scope uint8
 
 const (
+	// bystander: it only shares a pod with a dependency, as a sidecar or a container's next attempt does.
+	bystander scope = iota
 	// itself: it was reached from a member or a part, whose siblings are no concern.
-	itself scope = iota
+	itself
 	// contents: its members and parts matter too.
 	contents
 	// guests: it is the troubled pod or container, so what runs in it matters as well.
@@ -66,6 +65,7 @@ const (
 // Dependencies searches from each troubled entity against the way that failure travels.
 func (g *Graph) Dependencies(troubled []model.Serial, span Span) *Dependencies {
 	d := &Dependencies{g: g.asOf(span.To), span: span, troubled: len(troubled), needs: make(map[model.Serial]*need)}
+	d.around = d.g.company()
 	d.preload()
 	starts := make([][]*need, len(troubled))
 	for i, serial := range troubled {
@@ -113,10 +113,14 @@ func (d *Dependencies) needOf(serial model.Serial, parent *need, as role) *need 
 	}
 	add := func(relation model.RelationKey) {
 		if role := d.g.roleOf(relation, serial); role != unrelated {
-			n.links = append(n.links, link{relation.Other(serial), role, d.g.meaningOf(relation).Impact == observe.ImpactOwning})
+			n.links = append(n.links, link{relation.Other(serial), role})
 		}
 	}
-	for relation := range d.g.Relations(serial, graph.Both) {
+	wanted := carrier | part | whole | member | backend | dependency | peer
+	if parent == nil || d.g.typeOf(n.entity).Ephemeral {
+		wanted |= guest // a machine's guests are many, and matter only to itself
+	}
+	for relation := range d.g.Relations(serial, d.around.toward(n.entity, wanted)) {
 		add(relation.RelationKey)
 	}
 	for _, change := range n.changes {
@@ -148,7 +152,7 @@ func (d *Dependencies) search(number int, start []*need) {
 	for ; len(queue) > 0 && d.g.cancelled() == nil; queue = queue[1:] {
 		from := queue[0]
 		for _, link := range from.links {
-			scope, leads := link.leads(from.scope)
+			scope, leads := d.follow(from, link)
 			if !leads {
 				continue
 			}
@@ -161,17 +165,21 @@ func (d *Dependencies) search(number int, start []*need) {
 	}
 }
 
-// leads reports whether an entity of some scope depends on the far end of the link, and on how much of it.
-func (l link) leads(from scope) (scope, bool) {
+// follow reports whether an entity depends on the far end of a link, and on how much of it.
+func (d *Dependencies) follow(from *need, l link) (scope, bool) {
 	switch {
-	case l.role == whole, l.role == carrier && l.owning:
+	case from.scope == bystander:
+		return bystander, false
+	case l.role.is(whole | owner):
 		return itself, true
-	case l.role == carrier, l.role == dependency, l.role == backend, l.role == peer:
+	case l.role.is(host | dependency | backend | peer):
 		return contents, true
-	case l.role == member, l.role == load && l.owning:
-		return contents, from >= contents
+	case l.role.is(member | part):
+		return contents, from.scope >= contents
+	case l.role == guest && from.scope == guests:
+		return guests, true
 	default:
-		return guests, l.role == load && from == guests
+		return bystander, l.role == guest && d.g.typeOf(from.entity).Ephemeral
 	}
 }
 

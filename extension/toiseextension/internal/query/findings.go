@@ -58,6 +58,7 @@ func (r *reader) readEntityChange(n *need, change model.Change) {
 	case model.EntityCreated:
 		if kind.Ephemeral {
 			r.born = append(r.born, n)
+			r.readUpdate(n, &model.Entity{}, r.g.knownAt(change.Entity, at), at)
 		}
 	case model.EntityDeleted:
 		gone := r.g.knownAt(change.Entity, at)
@@ -80,23 +81,27 @@ func (r *reader) readEntityChange(n *need, change model.Change) {
 
 func (r *reader) readUpdate(n *need, before, after *model.Entity, at observe.Time) {
 	kind := r.g.typeOf(after)
-	was, is := r.g.broken(before), r.g.broken(after)
-	if is && !was && after.Liveness == model.Silent {
-		// Silence is dated at the last report, and a replica that was replaced on purpose is silent until that is known.
-		if n.entity.Liveness != model.Ended || !kind.Ephemeral {
-			r.add(failure, n, at, "went silent")
-		}
+	// A replica that is being replaced is silent or not ready on its way out, which is no failure.
+	retired := kind.Ephemeral && n.entity.Liveness == model.Ended
+	if before.Liveness == model.Alive && after.Liveness == model.Silent && !retired {
+		r.add(failure, n, at, "went silent")
+	}
+	if after.Liveness != model.Alive {
 		return
 	}
 	for _, delta := range model.Diff(before.Attrs, after.Attrs) {
 		switch {
-		case delta.New == nil || after.Liveness == model.Ended:
+		case delta.New == nil:
 		case slices.Contains(kind.FailedWhen[delta.Key], delta.New.Text):
-			// A replica is not ready while it starts and while it is being stopped.
-			if !kind.Ephemeral || n.entity.Liveness != model.Ended && (settled(after, at) || r.g.broken(n.entity)) {
+			stuck := r.g.broken(n.entity) && settled(after, r.span.To)
+			if !kind.Ephemeral || !retired && (settled(after, at) || stuck || r.isRetry(n, at)) {
 				r.add(failure, n, at, "failed (%s)", describe(delta))
 			}
-		case delta.Old == nil || delta.Key == kind.Replicas.Ready:
+		case delta.Key == kind.Replicas.Ready:
+		case delta.Old == nil:
+			if kind.IsState(delta.Key) && isCount(*delta.New) && r.isRetry(n, at) {
+				r.add(stateChange, n, at, "was started again (%s)", describe(delta))
+			}
 		case delta.Key == kind.Replicas.Desired:
 			if !kind.Ephemeral && delta.New.Text == "0" {
 				r.add(emptied, n, at, "was scaled to zero (%s)", describe(delta))
@@ -111,11 +116,21 @@ func (r *reader) readUpdate(n *need, before, after *model.Entity, at observe.Tim
 			if !kind.Ephemeral {
 				r.add(reconfigured, n, at, "changed (%s)", describe(delta))
 			}
-		case was && !is: // a recovery
-		case !kind.Ephemeral || delta.New.Kind == observe.KindInt: // of a replica's states, only a count such as restarts is news
+		case r.g.broken(before) && !r.g.broken(after): // a recovery
+		case !kind.Ephemeral || isCount(*delta.New): // of a replica's states, only a count such as restarts is news
 			r.add(stateChange, n, at, "changed state (%s)", describe(delta))
 		}
 	}
+}
+
+func isCount(value observe.Value) bool { return value.Kind == observe.KindInt && value.Text != "0" }
+
+// isRetry reports whether a replica is new in a place that is not, as each attempt of a crashing container is in its pod.
+func (r *reader) isRetry(n *need, at observe.Time) bool {
+	return !settled(n.entity, at) && slices.ContainsFunc(n.links, func(l link) bool {
+		place := r.needs[l.to]
+		return l.role == host && place != nil && r.g.typeOf(place.entity).Ephemeral && settled(place.entity, at)
+	})
 }
 
 func (r *reader) readRelationChange(from, to *need, change model.Change) {
@@ -133,7 +148,7 @@ func (r *reader) readRelationChange(from, to *need, change model.Change) {
 		if isNew && !slices.ContainsFunc(r.dropped(from, change), superseded) {
 			r.add(newDependency, to, at, "became a dependency of %s", from.entity.Label)
 		}
-	case carrier:
+	case host:
 		if dropped := r.dropped(from, change); isNew && len(dropped) > 0 && !slices.ContainsFunc(dropped, superseded) {
 			r.add(stateChange, from, at, "moved to %s", to.entity.Label)
 		}
@@ -159,12 +174,12 @@ func superseded(entity *model.Entity) bool {
 
 // readEmptying finds a service whose last replica stopped, with none to take its place.
 func (r *reader) readEmptying(n *need) {
-	if kind := r.g.typeOf(n.entity); kind.Ephemeral || n.scope == itself {
+	if kind := r.g.typeOf(n.entity); kind.Ephemeral || n.scope < contents {
 		return
 	}
 	var last observe.Time
 	for _, link := range n.links {
-		if link.role != member && link.role != backend {
+		if !link.role.is(member | backend) {
 			continue
 		}
 		replica := r.g.Known(link.to)

@@ -1,18 +1,21 @@
 package query
 
 import (
+	"github.com/toise/toise/extension/toiseextension/internal/graph"
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
 // role is what the entity at the far end of a relation is to the one at the near end, as far as failure goes.
-type role uint8
+// Roles are bits, so that several can be asked for at once.
+type role uint16
 
 const (
-	unrelated role = iota
-	// A carrier hosts or owns its load, which cannot work without it.
-	carrier
-	load
+	// A host runs its guests, and an owner has its parts. Neither can work without it.
+	host role = 1 << iota
+	guest
+	owner
+	part
 	// A whole is made of members.
 	whole
 	member
@@ -24,33 +27,72 @@ const (
 	dependency
 	// Peers need each other.
 	peer
+
+	unrelated role = 0
+	carrier        = host | owner
+	load           = guest | part
 )
 
-// roleOf reads the vocabulary's table of impacts from one end of a relation.
-func (g *Graph) roleOf(relation model.RelationKey, near model.Serial) role {
-	var source, target role
-	switch g.meaningOf(relation).Impact {
+func (r role) is(oneOf role) bool { return r&oneOf != 0 }
+
+// rolesOf gives the roles of a relation's two ends.
+func rolesOf(impact observe.Impact) (source, target role) {
+	switch impact {
 	case observe.ImpactHosted:
-		source, target = load, carrier
+		return guest, host
 	case observe.ImpactOwning:
-		source, target = carrier, load
+		return owner, part
 	case observe.ImpactMember:
-		source, target = member, whole
+		return member, whole
 	case observe.ImpactBalanced:
-		source, target = balancer, backend
+		return balancer, backend
 	case observe.ImpactDependent:
-		source, target = dependent, dependency
+		return dependent, dependency
 	case observe.ImpactMutual:
-		source, target = peer, peer
+		return peer, peer
+	default:
+		return unrelated, unrelated
 	}
-	switch near {
-	case relation.Other(near):
+}
+
+func (g *Graph) roleOf(relation model.RelationKey, near model.Serial) role {
+	switch source, target := rolesOf(g.meaningOf(relation).Impact); relation.From {
+	case relation.To:
 		return unrelated
-	case relation.From:
+	case near:
 		return target
 	default:
 		return source
 	}
+}
+
+// company maps each entity type to the roles that are found around it, by outgoing and by incoming relations.
+type company map[string]struct{ outgoing, incoming role }
+
+func (g *Graph) company() company {
+	c := make(company)
+	for shape := range g.Counts().Relations {
+		source, target := rolesOf(g.Vocabulary().Relation(shape.Type).Impact)
+		from := c[shape.FromType]
+		from.outgoing |= target
+		c[shape.FromType] = from
+		to := c[shape.ToType]
+		to.incoming |= source
+		c[shape.ToType] = to
+	}
+	return c
+}
+
+// toward returns the directions in which an entity may have neighbors in some roles. The others need not be read.
+func (c company) toward(entity *model.Entity, roles role) (direction graph.Direction) {
+	around := c[entity.Type]
+	if around.outgoing.is(roles) {
+		direction |= graph.Outgoing
+	}
+	if around.incoming.is(roles) {
+		direction |= graph.Incoming
+	}
+	return direction
 }
 
 // broken reports whether an entity, by its own state, is not doing its job though it should be.

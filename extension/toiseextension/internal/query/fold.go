@@ -89,7 +89,7 @@ func (g *Graph) parentOf(serial model.Serial) (parent model.Serial) {
 }
 
 func (g *Graph) leadsToOwner(relation model.RelationKey, near model.Serial) bool {
-	owner := g.meaningOf(relation).Owner
+	end := g.meaningOf(relation).Owner
 	return relation.From != relation.To &&
-		(owner == observe.EndTarget && relation.From == near || owner == observe.EndSource && relation.To == near)
+		(end == observe.EndTarget && relation.From == near || end == observe.EndSource && relation.To == near)
 }

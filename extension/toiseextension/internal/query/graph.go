@@ -40,9 +40,12 @@ func (g *Graph) Select(filter graph.Filter, after model.Serial) iter.Seq[*model.
 	return until(g.cancelled, g.View.Select(filter, after))
 }
 
-// Relations is the view's, until the call is cancelled.
+// Relations is the view's, or none once the call is cancelled.
 func (g *Graph) Relations(serial model.Serial, direction graph.Direction) iter.Seq[model.Relation] {
-	return until(g.cancelled, g.View.Relations(serial, direction))
+	if direction == 0 || g.cancelled() != nil {
+		return func(func(model.Relation) bool) {}
+	}
+	return g.View.Relations(serial, direction)
 }
 
 // Changes is the view's, until the call is cancelled.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/toise/toise/extension/toiseextension/internal/graph"
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 )
 
@@ -36,7 +35,10 @@ type Impacted struct {
 // Impact returns what is hit when entities fail together, each with its worst effect, in order of depth and then
 // of serial. What fails, aliases included, is not listed, and nor is what has ended.
 func (g *Graph) Impact(failing []model.Serial) []*Impacted {
-	o := &outage{Graph: g, hit: map[model.Serial]*Impacted{}, outright: map[model.Serial]bool{}, crippled: map[model.Serial]bool{}}
+	o := &outage{
+		Graph: g, around: g.company(),
+		hit: map[model.Serial]*Impacted{}, outright: map[model.Serial]bool{}, crippled: map[model.Serial]bool{},
+	}
 	var origins []*Impacted
 	for _, serial := range failing {
 		for _, alias := range g.Canonical(serial).Members {
@@ -65,7 +67,8 @@ func (g *Graph) Impact(failing []model.Serial) []*Impacted {
 // outage works out the effects of a failure, the worst first.
 type outage struct {
 	*Graph
-	hit map[model.Serial]*Impacted
+	around company
+	hit    map[model.Serial]*Impacted
 	// outright marks what is down other than by losing its members, and so takes them with it.
 	outright map[model.Serial]bool
 	// exposed lists the dependents and peers of what is down.
@@ -97,9 +100,9 @@ func (o *outage) spreadFailure(fallen []*Impacted) (next []*Impacted) {
 		if !o.passes(from.Entity) {
 			continue
 		}
-		for relation := range o.Relations(from.To, graph.Both) {
+		for relation := range o.Relations(from.To, o.around.toward(from.Entity, load|member|whole|balancer|dependent|peer)) {
 			switch role := o.roleOf(relation.RelationKey, from.To); {
-			case role == load || role == member && o.outright[from.To]:
+			case role.is(load) || role == member && o.outright[from.To]:
 				if o.outright[relation.Other(from.To)] {
 					continue
 				}
@@ -110,11 +113,11 @@ func (o *outage) spreadFailure(fallen []*Impacted) (next []*Impacted) {
 					o.outright[hit.To] = true
 					next = append(next, o.hit[hit.To])
 				}
-			case role == whole || role == balancer:
+			case role.is(whole | balancer):
 				if hit, ok := o.over(relation, from, Degraded); ok {
 					wholes = append(wholes, hit)
 				}
-			case role == dependent || role == peer:
+			case role.is(dependent | peer):
 				if hit, ok := o.over(relation, from, AtRisk); ok {
 					o.exposed = append(o.exposed, hit)
 				}
@@ -147,8 +150,8 @@ func (o *outage) weigh(wholes []Impacted) (fallen []*Impacted) {
 		if !o.passes(hit.Entity) {
 			continue
 		}
-		for relation := range o.Relations(hit.To, graph.Both) {
-			if role := o.roleOf(relation.RelationKey, hit.To); role == whole || role == balancer {
+		for relation := range o.Relations(hit.To, o.around.toward(hit.Entity, whole|balancer)) {
+			if o.roleOf(relation.RelationKey, hit.To).is(whole | balancer) {
 				if above, ok := o.over(relation, o.hit[hit.To], Degraded); ok {
 					wholes = append(wholes, above)
 				}
@@ -160,6 +163,7 @@ func (o *outage) weigh(wholes []Impacted) (fallen []*Impacted) {
 
 // spreadRisk marks whatever depends, at any distance, on something that is down.
 func (o *outage) spreadRisk() {
+	const exposed = dependent | load | whole | balancer
 	queue := o.exposed
 	slices.SortStableFunc(queue, func(a, b Impacted) int { return a.Depth - b.Depth })
 	seen := make(map[model.Serial]bool)
@@ -172,10 +176,9 @@ func (o *outage) spreadRisk() {
 		if o.hit[from.To] == nil {
 			o.hit[from.To] = &from
 		}
-		for relation := range o.Relations(from.To, graph.Both) {
-			switch o.roleOf(relation.RelationKey, from.To) {
-			case dependent, load, whole, balancer:
-				if hit, ok := o.over(relation, &from, AtRisk); ok && !seen[hit.To] {
+		for relation := range o.Relations(from.To, o.around.toward(from.Entity, exposed)) {
+			if o.roleOf(relation.RelationKey, from.To).is(exposed) && !seen[relation.Other(from.To)] {
+				if hit, ok := o.over(relation, &from, AtRisk); ok {
 					queue = append(queue, hit)
 				}
 			}

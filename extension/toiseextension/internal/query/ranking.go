@@ -87,9 +87,6 @@ func timingFactor(at, onset observe.Time, span Span) float64 {
 
 // sharingFactor favours what all of the troubled entities depend on, and little else does.
 func sharingFactor(sharedBy, troubled int, exclusiveness float64) float64 {
-	if troubled < 2 {
-		return 1
-	}
 	return float64(sharedBy) / float64(troubled) * (leastExclusive + (1-leastExclusive)*exclusiveness)
 }
 

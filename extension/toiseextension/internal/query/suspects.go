@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toise/toise/extension/toiseextension/internal/graph"
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
@@ -104,8 +105,9 @@ func (d *Dependencies) judge(dossier *dossier, onset observe.Time) *suspect {
 
 	if d.troubled > 1 {
 		s.Reasons = append(s.Reasons, fmt.Sprintf("%d of the %d troubled entities depend on it", s.subject.sharedBy, d.troubled))
+		s.Score *= sharingFactor(s.subject.sharedBy, d.troubled, d.exclusiveness(s.subject))
 	}
-	s.Score *= sharingFactor(s.subject.sharedBy, d.troubled, d.exclusiveness(s.subject)) * distanceFactor(s.subject.hops())
+	s.Score *= distanceFactor(s.subject.hops())
 	return s
 }
 
@@ -126,12 +128,12 @@ func (d *Dependencies) tell(subject *need, best finding, findings []finding) (te
 	})
 	affected, of := distinct(alike), 0
 	for _, n := range d.replicas(subject) {
-		if n.entity.Type == best.in.entity.Type && (n.entity.Liveness != model.Ended && n.entity.Deletion == nil) {
+		if n.entity.Type == best.in.entity.Type && n.entity.Liveness != model.Ended && n.entity.Deletion == nil {
 			of++
 		}
 	}
 	of = max(of, affected)
-	text = fmt.Sprintf("%s: %s; %d of %d are affected", subject.entity.Label, text, affected, of)
+	text = fmt.Sprintf("%s: %s; replicas affected: %d of %d", subject.entity.Label, text, affected, of)
 	// One replica that fails again and again counts as several that fail once.
 	return text, extentFactor(len(alike), of)
 }
@@ -151,76 +153,14 @@ func (d *Dependencies) replicas(subject *need) []*need {
 // exclusiveness is the share of what depends directly on a need that the troubled entities account for.
 func (d *Dependencies) exclusiveness(n *need) float64 {
 	var ours, all float64
-	for _, link := range n.links {
-		if link.role == dependent || link.role == load && !link.owning {
-			if all++; d.needs[link.to] != nil {
+	for relation := range d.g.Relations(n.entity.Serial, graph.Incoming) {
+		if d.g.roleOf(relation.RelationKey, relation.To).is(dependent | guest) {
+			if all++; d.needs[relation.From] != nil {
 				ours++
 			}
 		}
 	}
 	return (ours + 1) / (all + 1)
-}
-
-// demoteEffects puts each suspect below those that it depends on and that can explain it. They come likeliest first.
-func (d *Dependencies) demoteEffects(suspects []*suspect) {
-	const compared = 100 // bounds the work; what is weaker than so many others explains nothing
-	suspects = suspects[:min(len(suspects), compared)]
-	dependents := make(map[*suspect]map[*need]bool)
-	for _, s := range suspects {
-		dependents[s] = s.subject.dependents()
-	}
-	explains := func(cause, effect *suspect) bool {
-		return cause != effect && dependents[cause][effect.subject] && cause.canExplain(effect)
-	}
-	// Deeper suspects have more dependents, so each cause is settled before its effects.
-	deepestFirst := slices.Clone(suspects)
-	slices.SortStableFunc(deepestFirst, func(a, b *suspect) int {
-		return cmp.Or(len(dependents[b])-len(dependents[a]), cmp.Compare(a.At, b.At))
-	})
-	for i, effect := range deepestFirst {
-		var cause *suspect
-		for _, other := range deepestFirst[:i] {
-			if explains(other, effect) && (cause == nil || other.Score > cause.Score) {
-				cause = other
-			}
-		}
-		if cause != nil {
-			effect.Score = asEffect * min(effect.Score, cause.Score)
-			effect.Reasons = append(effect.Reasons, "probably an effect of "+cause.Entity.Label+", on which it depends")
-		}
-	}
-}
-
-// canExplain reports whether one suspect's signs account for another's, given that the other depends on it.
-// Nothing explains a deliberate change. A visible failure explains the rest, and any telling sign explains failing calls.
-func (s *suspect) canExplain(effect *suspect) bool {
-	for _, deliberate := range []sign{rollout, newDependency} {
-		if effect.weight[deliberate] > 0 && follows(effect.At, effect.since[deliberate]) {
-			return false
-		}
-	}
-	symptomOnly := max(effect.weight[failure], effect.weight[emptied], effect.weight[stateChange]) < telling
-	for sign := range signs {
-		visible := sign == failure || sign == emptied || sign == failingCalls
-		if s.weight[sign] >= telling && (visible || symptomOnly && effect.weight[failingCalls] > 0) && follows(effect.At, s.since[sign]) {
-			return true
-		}
-	}
-	return false
-}
-
-// dependents returns what depends on a need at any distance, and the need itself.
-func (n *need) dependents() map[*need]bool {
-	found := map[*need]bool{n: true}
-	for queue := []*need{n}; len(queue) > 0; queue = queue[1:] {
-		for _, next := range queue[0].neededBy {
-			if !found[next] {
-				found[next] = true
-				queue = append(queue, next)
-			}
-		}
-	}
-	return found
 }
 
 // hops counts the calls and other dependencies on the path to a need.
@@ -233,11 +173,11 @@ func (n *need) hops() (hops int) {
 	return hops
 }
 
-// distinct counts the entities that findings are about.
+// distinct counts the things that findings are about. The attempts of one container have one label, and are one thing.
 func distinct(findings []finding) int {
-	seen := make(map[*need]bool)
+	seen := make(map[[2]string]bool)
 	for _, f := range findings {
-		seen[f.in] = true
+		seen[[2]string{f.in.entity.Type, f.in.entity.Label}] = true
 	}
 	return len(seen)
 }
