@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/internal/store"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
@@ -72,7 +73,7 @@ func (e *Engine) closestAnswers(name string, basis observe.Basis, caller *thing)
 			continue
 		}
 		differences := 0
-		if caller != nil && (basis != observe.Paired || !slices.Contains(a.Peers, caller.serial)) {
+		if caller != nil && (basis != observe.Paired || !slices.Contains(a.Peers, store.Peer{Serial: caller.serial, Inbound: true})) {
 			if basis != observe.Assigned && differ(root, caller, environmentKey) {
 				continue
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/internal/store"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
@@ -13,18 +14,18 @@ var derivedSource = observe.Source{Name: "toise", Rank: observe.RankEntityEvent}
 
 func (h *hold) derived() bool { return h.Source == derivedSource }
 
+// period is the first and the last time at which a command changed a member of some whole.
+type period struct{ first, last observe.Time }
+
 // collect keeps up the attributes that a whole gathers from its members, such as the versions of a service's instances.
 func (e *Engine) collect() {
-	changed := map[model.Serial][2]observe.Time{} // the first and the last time at which a member did
+	changed := map[model.Serial]period{}
 	for _, w := range e.workOrder {
 		if w.from == observe.EndOfTime {
 			continue
 		}
-		for _, span := range e.spans(w, present) {
-			e.noteWholes(changed, w, span.Links, span.Peers)
-		}
-		for _, span := range w.closed {
-			e.noteWholes(changed, w, span.Links, span.Peers)
+		for _, span := range slices.Concat(e.spans(w, present), w.closed) {
+			e.noteWholes(changed, w, span)
 		}
 	}
 	for _, serial := range slices.Sorted(maps.Keys(changed)) {
@@ -36,23 +37,23 @@ func (e *Engine) collect() {
 		if claim.Attrs = e.collected(whole); claim.Attrs == "" {
 			continue // with no members left, the last that was known says more than nothing
 		}
-		at := changed[serial][0]
+		at := changed[serial].first
 		if h := whole.holdOf(&claim); h != nil {
-			at = max(changed[serial][1], h.Last)
+			at = max(changed[serial].last, h.Last)
 		}
 		e.record(report{Claim: claim, digest: claim.Digest(), home: whole, at: at})
 	}
 	e.resolve(e.latest)
 }
 
-func (e *Engine) noteWholes(changed map[model.Serial][2]observe.Time, member *work, links []observe.Link, peers []model.Serial) {
-	for i := range links {
-		if e.collects(&links[i]) {
-			times, ok := changed[peers[i]]
+func (e *Engine) noteWholes(changed map[model.Serial]period, member *work, span *store.Span) {
+	for i, whole := range span.Peers {
+		if e.collects(&span.Links[i]) {
+			p, ok := changed[whole.Serial]
 			if !ok {
-				times[0] = member.from
+				p.first = member.from
 			}
-			changed[peers[i]] = [2]observe.Time{min(times[0], member.from), max(times[1], member.latest)}
+			changed[whole.Serial] = period{min(p.first, member.from), max(p.last, member.latest)}
 		}
 	}
 }
@@ -65,7 +66,7 @@ func (e *Engine) collected(whole *thing) observe.Attrs {
 	members := map[model.Serial]observe.Attrs{}
 	for referrer := range whole.allReferrers() {
 		h := referrer.hold
-		if _, seen := members[h.Root]; seen || h.Peers[referrer.link] != whole.serial || !e.collects(&h.Links[referrer.link]) {
+		if _, seen := members[h.Root]; seen || h.Peers[referrer.link].Serial != whole.serial || !e.collects(&h.Links[referrer.link]) {
 			continue
 		}
 		members[h.Root] = ""

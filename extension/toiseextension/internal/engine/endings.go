@@ -23,6 +23,8 @@ type stop struct {
 	entity *model.Entity
 	holds  []*hold
 	last   observe.Time
+	// grace is how long it took for them to be missed.
+	grace time.Duration
 	// steady is set if they had a rhythm, so that their absence means something.
 	steady bool
 	// listed is set if a third party has gone on reporting the entity since.
@@ -41,18 +43,31 @@ func (e *Engine) considerEnding(t *thing, considered map[*thing]bool) {
 	if !stopped {
 		return
 	}
-	for _, sign := range []func(*stop, map[*thing]bool) (observe.Time, bool){e.hostEnded, e.nameTaken, e.membersEnded, e.replaced, e.scaledDown} {
-		if at, ok := sign(&s, considered); ok {
-			for _, h := range s.holds {
-				e.rest(h, store.Ended, max(at, s.last))
-			}
-			return
+	for _, sign := range []sign{e.declaredEnded, e.hostEnded, e.nameTaken, e.membersEnded, e.replaced, e.scaledDown} {
+		at, ok := sign(&s, considered)
+		if !ok {
+			continue
 		}
+		if at.Sub(s.last) <= s.grace {
+			at = s.last // the reason came before anyone could have missed it, so it was never silent
+		}
+		for _, h := range s.holds {
+			e.rest(h, store.Ended, at)
+		}
+		return
 	}
 }
 
+// sign looks for one kind of reason for a stop, and returns its time.
+type sign func(s *stop, considered map[*thing]bool) (observe.Time, bool)
+
+// declaredEnded: it has been deleted, or its state says that it is done.
+func (e *Engine) declaredEnded(s *stop, _ map[*thing]bool) (observe.Time, bool) {
+	return s.entity.Since, s.entity.Liveness == model.Ended
+}
+
 func (e *Engine) stopOf(t *thing) (s stop, stopped bool) {
-	if s.entity = e.live.Entity(t.serial); s.entity == nil || s.entity.Liveness == model.Ended {
+	if s.entity = e.live.Entity(t.serial); s.entity == nil {
 		return s, false
 	}
 	var witnesses []*hold
@@ -66,15 +81,14 @@ func (e *Engine) stopOf(t *thing) (s stop, stopped bool) {
 	if len(s.holds) == 0 { // it is known only by hearsay, and the talk has stopped
 		s.holds = slices.DeleteFunc(slices.Clone(witnesses), func(h *hold) bool { return !h.steady() })
 	}
-	var grace time.Duration
 	for _, h := range s.holds {
 		if h.Rest == store.Active && e.unheard(h) < e.overdueAfter(h) {
 			return s, false
 		}
-		s.last, s.steady, grace = max(s.last, h.Last), s.steady || h.steady(), max(grace, e.overdueAfter(h))
+		s.last, s.steady, s.grace = max(s.last, h.Last), s.steady || h.steady(), max(s.grace, e.overdueAfter(h))
 	}
 	s.listed = slices.ContainsFunc(witnesses, func(h *hold) bool {
-		return h.Last > s.last.Add(grace/2) && (!h.steady() || e.unheard(h) < e.overdueAfter(h))
+		return h.Last > s.last.Add(s.grace/2) && (!h.steady() || e.unheard(h) < e.overdueAfter(h))
 	})
 	return s, len(s.holds) > 0
 }
@@ -114,7 +128,7 @@ func (e *Engine) nameTaken(s *stop, _ map[*thing]bool) (observe.Time, bool) {
 		if !id.Reused || !entityType.Ephemeral {
 			continue
 		}
-		for _, shelf := range shelvesOf(entityType, t.key.Type, t.vouchedKeys(), id) {
+		for _, shelf := range shelvesOf(entityType, t.key.Type, t.vouched, id) {
 			for _, other := range e.things.shelves[shelf] {
 				if born := other.firstReport(); other != t && other.strength == t.strength && born != observe.EndOfTime &&
 					born > t.firstReport() && born >= s.last.Add(-surge) && !s.listed && incarnationAt([]*thing{t, other}, id, born) == other {

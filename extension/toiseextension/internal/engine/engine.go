@@ -11,6 +11,7 @@ package engine
 import (
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"github.com/toise/toise/extension/toiseextension/internal/graph"
 	"github.com/toise/toise/extension/toiseextension/internal/journal"
@@ -39,6 +40,8 @@ type Engine struct {
 	ties        map[pair][]*tie
 	timers      timers
 	checkpoints []checkpoint
+	// sweptGain is how far pace was ahead of arrival when a backfill last ran the timers.
+	sweptGain time.Duration
 
 	*step
 }

@@ -18,6 +18,8 @@ type hold struct {
 	// heard is when its last report arrived, or zero if none has since the start.
 	heard instant
 	timer timer
+	// outstaying is set once it has lapsed, while others rely on it.
+	outstaying bool
 	// stored is set while the store has it under its present key. The other flags keep it from being queued twice.
 	stored, unsaved, replacing, checkpointing bool
 }
@@ -37,6 +39,9 @@ func pairOf(a, b model.Serial) pair { return pair{min(a, b), max(a, b)} }
 
 // vouches reports whether the hold makes its key one that partial keys can join.
 func (h *hold) vouches() bool { return h.Proof != observe.Aside }
+
+// marker reports whether the hold is one that nobody repeats, and that lasts as long as its entity does.
+func (h *hold) marker() bool { return h.Proof == observe.Withdrawn || h.derived() }
 
 // open starts a hold from a span that has its claim and times.
 func (e *Engine) open(span store.Span, home *thing, digest observe.Digest) *hold {
@@ -101,7 +106,7 @@ func (e *Engine) seat(h *hold) {
 		kin.guests = append(kin.guests, h)
 	}
 	for i, peer := range h.Peers {
-		e.ties[pairOf(h.Root, peer)] = append(e.ties[pairOf(h.Root, peer)], &h.ties[i])
+		e.ties[pairOf(h.Root, peer.Serial)] = append(e.ties[pairOf(h.Root, peer.Serial)], &h.ties[i])
 	}
 }
 
@@ -112,7 +117,7 @@ func (e *Engine) unseat(h *hold) {
 		e.released = append(e.released, root)
 	}
 	for i, peer := range h.Peers {
-		unlist(e.ties, pairOf(h.Root, peer), &h.ties[i])
+		unlist(e.ties, pairOf(h.Root, peer.Serial), &h.ties[i])
 	}
 }
 
@@ -134,6 +139,9 @@ func (e *Engine) split(h *hold, at observe.Time, end model.Deletion) {
 
 // close ends a hold.
 func (e *Engine) close(h *hold, at observe.Time, end model.Deletion) {
+	if root := e.things.bySerial[h.Root]; h.Holding() {
+		root.vacated = max(root.vacated, at)
+	}
 	e.split(h, at, end)
 	e.unseat(h)
 	e.detach(h)
@@ -165,9 +173,10 @@ func (e *Engine) saveSpans() {
 	}
 	for _, span := range e.ended {
 		for i, peer := range span.Peers {
-			// A hold that goes on claiming the relation leaves a reference when it ends in its turn.
-			if key := span.Relation(i, e.vocabulary); len(e.heldAssertions(key)) == 0 {
-				e.batch.PutReference(peer, span.Until, key)
+			// A hold that carries the claim on leaves a reference when it ends in its turn.
+			key := span.Relation(i)
+			if !slices.ContainsFunc(e.heldAssertions(key), func(a assertion) bool { return a.Root == span.Root && a.Since >= span.Until }) {
+				e.batch.PutReference(peer.Serial, span.Until, key)
 			}
 		}
 	}

@@ -29,23 +29,24 @@ func (e *Engine) refile(t *thing) {
 		return
 	}
 	keys := t.vouchedKeys()
-	filed := uint64(1)
-	for _, key := range keys {
-		filed += xxh3.HashString(string(key))
-	}
-	if t.filed == filed {
+	if t.shelves != nil && slices.Equal(keys, t.vouched) {
 		return
 	}
-	t.ownKin().filed = filed
+	t.ownKin().vouched = keys
 	t.contested = slices.ContainsFunc(keys, func(key observe.Attrs) bool { return conflict(key, keys[0]) })
 
 	previous := t.shelves
 	e.unshelve(t)
-	t.shelves = shelvesOf(entityType, t.key.Type, append(keys, t.key.Attrs), entityType.Identity...)
+	t.shelves = shelvesOf(entityType, t.key.Type, append(slices.Clip(keys), t.key.Attrs), entityType.Identity...)
 	for _, s := range slices.Concat(previous, t.shelves) {
 		for _, other := range e.things.shelves[s] {
-			e.relate(t, other, entityType)
-			e.relate(other, t, entityType)
+			if accountsFor(t, other, entityType) {
+				e.relate(other, t, false) // first, so that the two never account for each other
+				e.relate(t, other, true)
+			} else {
+				e.relate(t, other, false)
+				e.relate(other, t, accountsFor(other, t, entityType))
+			}
 		}
 	}
 	for _, s := range t.shelves {
@@ -72,6 +73,7 @@ func (t *thing) vouchedKeys() (keys []observe.Attrs) {
 			keys = append(keys, h.Key.Attrs)
 		}
 	}
+	slices.Sort(keys)
 	return keys
 }
 
@@ -91,9 +93,9 @@ func shelvesOf(entityType *observe.EntityType, typeName string, keys []observe.A
 }
 
 // relate records whether fuller accounts for partial.
-func (e *Engine) relate(fuller, partial *thing, entityType *observe.EntityType) {
-	switch is, was := accountsFor(fuller, partial, entityType), slices.Contains(fuller.partial, partial); {
-	case is == was:
+func (e *Engine) relate(fuller, partial *thing, is bool) {
+	switch {
+	case is == slices.Contains(fuller.partial, partial):
 		return
 	case is:
 		fuller.partial, partial.fuller = append(fuller.partial, partial), append(partial.fuller, fuller)
@@ -104,16 +106,22 @@ func (e *Engine) relate(fuller, partial *thing, entityType *observe.EntityType) 
 }
 
 // accountsFor reports whether fuller is better identified than partial, and agrees with all that partial has.
+// A key that is only pointed at may also have more qualifiers than anyone who reports the entity knows.
 func accountsFor(fuller, partial *thing, entityType *observe.EntityType) bool {
 	if fuller.strength > partial.strength {
 		return false
 	}
 	full, part := fuller.key.Attrs, partial.key.Attrs
-	if fuller.strength == partial.strength && (len(full) <= len(part) || part.Over(full) != full) {
-		return false
+	if fuller.strength == partial.strength {
+		if len(full) < len(part) && len(partial.vouched) == 0 {
+			full, part = part, full
+		}
+		if len(full) <= len(part) || part.Over(full) != full {
+			return false
+		}
 	}
-	return slices.ContainsFunc(fuller.holds, func(h *hold) bool {
-		return h.vouches() && entityType.Identity[partial.strength].CompleteIn(h.Key.Attrs) && !conflict(part, h.Key.Attrs)
+	return slices.ContainsFunc(fuller.vouched, func(key observe.Attrs) bool {
+		return entityType.Identity[partial.strength].CompleteIn(key) && !conflict(partial.key.Attrs, key)
 	})
 }
 
@@ -135,15 +143,15 @@ func (e *Engine) meaning(t *thing, at observe.Time) *thing {
 	id := e.vocabulary.Entity(t.key.Type).Identity[t.strength]
 	var candidates []*thing
 	for _, fuller := range t.fuller {
-		if root := e.meaning(fuller, at); !slices.Contains(candidates, root) {
+		if root := e.meaning(fuller, at); !slices.Contains(candidates, root) && !conflict(root.key.Attrs, t.key.Attrs) {
 			candidates = append(candidates, root)
 		}
 		if len(candidates) > 1 && !id.Reused {
 			return t
 		}
 	}
-	if len(candidates) == 1 {
-		return candidates[0]
+	if len(candidates) < 2 {
+		return append(candidates, t)[0]
 	}
 	return cmp.Or(incarnationAt(candidates, id, at), t)
 }
@@ -157,7 +165,7 @@ func incarnationAt(things []*thing, id observe.Identifier, at observe.Time) *thi
 	var qualifiers observe.Attrs
 	current := things[0]
 	for i, t := range things {
-		for _, key := range t.vouchedKeys() {
+		for _, key := range t.vouched {
 			own := key.Keep(func(k string) bool { return slices.Contains(id.Qualifiers, k) })
 			if conflict(own, qualifiers) {
 				return nil

@@ -46,7 +46,7 @@ func (e *Engine) reopen(r report) *hold {
 func (e *Engine) interrupt(r report, h *hold) {
 	since, resumed, last := e.after(h.Since, r.at), nextReport(&h.Span, r.at), h.Last
 	h.Last = h.Since // which of the earlier reports came last is not kept
-	e.split(h, since, r.ending())
+	e.split(h, since, endingBy(&r.Claim))
 	h.Since, h.Last = max(since, resumed), last
 	e.insert(r, h.First, since, h.Since, model.Deletion{Source: model.ByProducer})
 }
@@ -74,14 +74,10 @@ func (e *Engine) recordPast(r report, h *hold) {
 	}
 	next := track[0]
 	if next.Covers(r.at) {
-		e.interruptClosed(r, next)
+		e.interruptClosed(r, next, track[1:])
 		return
 	}
-	first, until, end := min(r.at, next.First), r.at.Add(e.lifetime(&r.Claim)), model.Deletion{Source: model.ByExpiry}
-	if until >= next.Since {
-		until, end = next.Since, (&report{Claim: next.Claim}).ending()
-	}
-	e.insert(r, first, r.at, until, end)
+	e.insert(r, min(r.at, next.First), r.at, next.Since, endingBy(&next.Claim))
 }
 
 func (e *Engine) reconsiderPartials(t *thing) {
@@ -93,8 +89,8 @@ func (e *Engine) reconsiderPartials(t *thing) {
 }
 
 // interruptClosed records a report that falls within a closed span.
-func (e *Engine) interruptClosed(r report, span *store.Span) {
-	if sameClaim(&span.Claim, &r.Claim) {
+func (e *Engine) interruptClosed(r report, span *store.Span, later []*store.Span) {
+	if r.repeats(span) {
 		if r.at > span.Last {
 			span.Last = r.at
 			e.batch.PutSpan(span)
@@ -104,7 +100,7 @@ func (e *Engine) interruptClosed(r report, span *store.Span) {
 	}
 	e.removeClosed(span)
 	before, rest := *span, *span
-	before.Until, before.End = min(e.after(span.Since, r.at), span.Until), r.ending()
+	before.Until, before.End = min(e.after(span.Since, r.at), span.Until), endingBy(&r.Claim)
 	rest.Since = span.Until
 	end := span.End
 	if span.Last > before.Until {
@@ -112,6 +108,12 @@ func (e *Engine) interruptClosed(r report, span *store.Span) {
 	}
 	e.addClosed(&before)
 	e.addClosed(&rest)
+	// Spans that only carried the old claim on, with no report of their own, give way too.
+	for ; len(later) > 0 && !later[0].Open() && later[0].Since == rest.Since && later[0].Last < r.at; later = later[1:] {
+		e.removeClosed(later[0])
+		e.disturb(later[0], later[0].Since)
+		rest.Since, end = later[0].Until, later[0].End
+	}
 	e.disturb(span, before.Until)
 	if inserted := e.insert(r, span.First, before.Until, rest.Since, end); inserted != nil {
 		e.prolong(r, inserted)
@@ -132,14 +134,18 @@ func (e *Engine) prolong(r report, span *store.Span) {
 		later = append(later, &h.Span)
 	}
 	if len(later) > 0 && later[0].Since <= longer.Until {
-		longer.Until, longer.End = later[0].Since, (&report{Claim: later[0].Claim}).ending()
+		longer.Until, longer.End = later[0].Since, endingBy(&later[0].Claim)
 	}
 	e.addClosed(&longer)
 	e.disturb(&longer, min(span.Until, longer.Until))
 }
 
-// insert adds a closed span for a report. Its keys mean what they are now known to have meant at the time.
+// insert adds a closed span for a report, which ends sooner if it lapses.
+// Its keys mean what they are now known to have meant at the time.
 func (e *Engine) insert(r report, first, since, until observe.Time, end model.Deletion) *store.Span {
+	if lapse := r.at.Add(e.lifetime(&r.Claim)); lapse < until {
+		until, end = lapse, model.Deletion{Source: model.ByExpiry}
+	}
 	h := &hold{Span: r.span(first, since), home: r.home, ties: make([]tie, len(r.Links))}
 	for i, link := range r.Links {
 		h.ties[i].peer = e.thing(link.Peer)

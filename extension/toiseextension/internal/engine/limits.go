@@ -12,6 +12,8 @@ const (
 	holdsPerEntity = 4
 	// maxSources is the most holds on one identity.
 	maxSources = 10_000
+	// maxSourcesForAddresses is lower, so that a flood of Host headers cannot crowd out the claims that matter.
+	maxSourcesForAddresses = 2000
 )
 
 // admit finds the thing that a report is about, and reports whether the report can be taken.
@@ -61,7 +63,11 @@ func (e *Engine) admitThing(t *thing) (ok bool) {
 
 // admitHold reports whether a source may start to hold a key.
 func (e *Engine) admitHold(r *report) bool {
-	if len(r.home.holds) >= maxSources || len(e.timers) >= holdsPerEntity*e.settings.MaxEntities {
+	limit := maxSources
+	if r.Proof == observe.Aside && len(r.Links) == 0 && r.Attrs == "" {
+		limit = maxSourcesForAddresses
+	}
+	if len(r.home.holds) >= limit || len(e.timers) >= holdsPerEntity*e.settings.MaxEntities {
 		e.notice(noticeSourceLimit, r.Source.Name)
 		return false
 	}

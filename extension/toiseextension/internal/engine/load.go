@@ -101,7 +101,7 @@ func (e *Engine) loadEntity(t *thing) {
 
 func (e *Engine) loadRelations(h *hold) {
 	for i := range h.Links {
-		key := h.Relation(i, e.vocabulary)
+		key := h.Relation(i)
 		if _, _, loaded := e.live.Relation(key); loaded {
 			continue
 		}

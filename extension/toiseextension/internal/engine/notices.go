@@ -46,12 +46,14 @@ var (
 // intake is copied on write, because readers are handed it as it is.
 type intake struct {
 	model.Intake
-	unsaved bool
+	// unsaved is set by any change, and novel by a signal or a kind of notice that had not been seen.
+	unsaved, novel bool
 }
 
 func (in *intake) receive(batch *observe.Batch, now observe.Time) {
 	in.Last, in.unsaved = now, true
 	if batch.Signal != "" {
+		in.novel = in.novel || in.BySignal[batch.Signal] == 0
 		in.BySignal = maps.Clone(in.BySignal)
 		in.BySignal[batch.Signal] = now
 	}
@@ -67,8 +69,13 @@ func (in *intake) add(notice observe.Notice, now observe.Time) {
 		notice.Count += in.Notices[i].Count
 		in.Notices[i] = model.Notice{Notice: notice, Last: now}
 	} else if len(in.Notices) < maxNoticeKinds {
-		in.Notices = slices.Insert(in.Notices, i, model.Notice{Notice: notice, Last: now})
+		in.Notices, in.novel = slices.Insert(in.Notices, i, model.Notice{Notice: notice, Last: now}), true
 	}
+}
+
+func (e *Engine) saveIntake() {
+	e.batch.PutIntake(e.intake.Intake)
+	e.intake.unsaved, e.intake.novel = false, false
 }
 
 func (e *Engine) notice(notice observe.Notice, example string) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -20,7 +21,6 @@ type report struct {
 
 func (e *Engine) observe(batch *observe.Batch) (receipt observe.Receipt) {
 	e.listen(batch)
-	gain := e.hearing.gain()
 	for i := range batch.Repeats {
 		if !e.repeat(&batch.Repeats[i]) {
 			receipt.Unknown = append(receipt.Unknown, i)
@@ -35,8 +35,11 @@ func (e *Engine) observe(batch *observe.Batch) (receipt observe.Receipt) {
 		}
 		e.resolve(at)
 	}
-	if e.hearing.gain() > gain {
-		e.runTimers() // a backfill outruns the sweeps
+	if gain := e.hearing.gain(); gain > e.sweptGain+time.Second && !e.runTimers() { // a backfill outruns the sweeps
+		e.sweptGain = gain
+	}
+	if e.intake.novel {
+		e.saveIntake()
 	}
 	e.publisher.SetIntake(e.intake.Intake)
 	return receipt
@@ -61,7 +64,7 @@ func (e *Engine) repeat(r *observe.Repeat) (known bool) {
 // claim takes in what a source says about a key.
 func (e *Engine) claim(claim observe.Claim, at observe.Time, rhythm time.Duration) {
 	r := report{Claim: claim, digest: claim.Digest(), at: at, rhythm: rhythm}
-	if h := e.byDigest[r.digest]; h != nil && sameClaim(&h.Claim, &claim) && at >= min(h.Since, h.Last) {
+	if h := e.byDigest[r.digest]; h != nil && r.repeats(&h.Span) && at >= min(h.Since, h.Last) {
 		e.refresh(h, at, rhythm, 1)
 		return
 	}
@@ -88,34 +91,46 @@ func (e *Engine) record(r report) {
 		}
 	case h == nil || r.at < min(h.Since, h.Last):
 		e.recordPast(r, h)
-	case sameClaim(&h.Claim, &r.Claim):
+	case r.repeats(&h.Span):
 		e.refresh(h, r.at, r.rhythm, 1)
 	case r.at < h.Last:
 		e.interrupt(r, h)
 	default:
-		e.noteSilence(h, r.at)
-		since := e.after(h.Since, r.at)
-		if e.lapsedBefore(h, r.at) {
-			e.close(h, e.expiry(h), model.Deletion{Source: model.ByExpiry})
-		} else {
-			e.close(h, since, r.ending())
-		}
-		next := r.span(h.First, since)
-		if next.Rhythm == 0 {
-			next.Rhythm = h.Rhythm
-		}
-		e.open(next, r.home, r.digest)
+		e.succeed(r, h)
 	}
+}
+
+// succeed replaces a hold with its source's next claim.
+func (e *Engine) succeed(r report, h *hold) {
+	e.noteSilence(h, r.at)
+	since := e.after(h.Since, r.at)
+	if h.Last < r.at && r.at < h.Since { // the hold was split after the report's time, with no report of its own
+		e.recordPast(r, h)
+		since = h.Since
+	}
+	if e.lapsedBefore(h, r.at) {
+		e.close(h, e.expiry(h), model.Deletion{Source: model.ByExpiry})
+	} else {
+		e.close(h, since, endingBy(&r.Claim))
+	}
+	next := r.span(h.First, since)
+	next.Rhythm = cmp.Or(next.Rhythm, h.Rhythm)
+	e.open(next, r.home, r.digest)
 }
 
 func (r *report) span(first, since observe.Time) store.Span {
 	return store.Span{Claim: r.Claim, First: first, Since: since, Last: r.at, Rhythm: r.rhythm}
 }
 
-// ending is why the claim before this report ended.
-func (r *report) ending() model.Deletion {
-	if r.Proof == observe.Withdrawn {
-		return model.Deletion{Source: model.ByProducer, Reason: r.Note}
+// repeats reports whether r says nothing that a span does not. Each withdrawal is news, since a late state may fall between two.
+func (r *report) repeats(span *store.Span) bool {
+	return sameClaim(&r.Claim, &span.Claim) && (r.Proof != observe.Withdrawn || r.at == span.Last)
+}
+
+// endingBy is why the claim before next ended.
+func endingBy(next *observe.Claim) model.Deletion {
+	if next.Proof == observe.Withdrawn {
+		return model.Deletion{Source: model.ByProducer, Reason: next.Note}
 	}
 	return model.Deletion{Source: model.ByProducer}
 }
@@ -123,20 +138,21 @@ func (r *report) ending() model.Deletion {
 // withdraw releases a source's hold, and leaves a marker in its place so that older news cannot bring it back.
 func (e *Engine) withdraw(r report) {
 	r.Attrs, r.Links, r.Dials, r.Answers = "", nil, nil, nil
-	if h := r.home.holdOf(&r.Claim); h != nil {
+	h := r.home.holdOf(&r.Claim)
+	if h != nil {
 		r.Key = h.Key // partial keys that joined through it stay joined
 	}
 	e.record(r)
-	if marker := r.home.holdOf(&r.Claim); marker != nil && marker.Proof == observe.Withdrawn && marker.Root != marker.Home {
+	if h != nil && h.Proof != observe.Withdrawn {
+		return
+	}
+	if marker := r.home.holdOf(&r.Claim); marker != nil && marker.Root != marker.Home {
 		e.withdrawFromRoot(marker)
 	}
 }
 
 // withdrawFromRoot carries a withdrawal by a partial key over to the source's holds on the entity that it means.
 func (e *Engine) withdrawFromRoot(marker *hold) {
-	if marker.First != marker.Last {
-		return // the source has used the partial key for a state too, so it meant that one
-	}
 	for _, h := range slices.Collect(e.things.bySerial[marker.Root].members()) {
 		if h.Source == marker.Source && h.Proof != observe.Withdrawn {
 			r := report{Claim: marker.Claim, home: h.home, at: marker.Last}
@@ -163,7 +179,7 @@ func (e *Engine) refresh(h *hold, at observe.Time, rhythm time.Duration, reports
 		}
 		e.queueCheckpoint(h)
 	}
-	h.heard = e.hearing.now
+	h.heard, h.outstaying = e.hearing.now, false
 	if rhythm != 0 && rhythm != h.Rhythm {
 		h.Rhythm = rhythm
 		e.hastenTimer(h)

@@ -67,7 +67,7 @@ func (e *Engine) disturbRelationsOf(w *work, spans []*store.Span, from observe.T
 func (e *Engine) settleRelations() {
 	for _, span := range e.ended { // their references are not in the store yet
 		for i, peer := range span.Peers {
-			if w := e.works[peer]; w != nil && w.from < span.Until {
+			if w := e.works[peer.Serial]; w != nil && w.from < span.Until {
 				e.disturbLink(span, i, w.from)
 			}
 		}
@@ -79,7 +79,7 @@ func (e *Engine) settleRelations() {
 		for _, span := range e.spans(w, w.rivalsFrom) {
 			for i, link := range span.Links {
 				if link.Distance != 0 {
-					e.disturbRelation(span.Relation(i, e.vocabulary), w.rivalsFrom)
+					e.disturbRelation(span.Relation(i), w.rivalsFrom)
 				}
 			}
 		}
@@ -152,7 +152,7 @@ func (e *Engine) assertions(key model.RelationKey, t *timeline, horizon observe.
 
 func (e *Engine) heldAssertions(key model.RelationKey) (assertions []assertion) {
 	for _, t := range e.ties[pairOf(key.From, key.To)] {
-		if t.hold.Relation(int(t.link), e.vocabulary) == key {
+		if t.hold.Relation(int(t.link)) == key {
 			assertions = append(assertions, assertion{Span: &t.hold.Span, link: &t.hold.Links[t.link]})
 		}
 	}
@@ -167,7 +167,7 @@ func (e *Engine) closedAssertions(w *work) map[model.RelationKey][]assertion {
 			if w.asserted == nil {
 				w.asserted = map[model.RelationKey][]assertion{}
 			}
-			key := span.Relation(i, e.vocabulary)
+			key := span.Relation(i)
 			w.asserted[key] = append(w.asserted[key], assertion{Span: span, link: &span.Links[i]})
 		}
 	}
@@ -181,7 +181,7 @@ func (e *Engine) nearer(a *assertion, from observe.Time) (rivals []rival) {
 	for _, span := range e.spans(e.work(a.Root), from) {
 		for i, link := range span.Links {
 			if link.Type == a.link.Type && link.Inbound == a.link.Inbound && link.Distance != 0 && link.Distance < a.link.Distance {
-				rivals = append(rivals, rival{span, e.presenceOf(span.Peers[i], from)})
+				rivals = append(rivals, rival{span, e.presenceOf(span.Peers[i].Serial, from)})
 			}
 		}
 	}

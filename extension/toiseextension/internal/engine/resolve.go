@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/internal/store"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
@@ -11,39 +13,41 @@ import (
 type placement struct {
 	root   model.Serial
 	folded bool
-	peers  []model.Serial
+	peers  []store.Peer
 }
 
 func (e *Engine) placementOf(h *hold) placement {
-	var p placement
-	if len(h.ties) > 0 {
-		p.peers = make([]model.Serial, len(h.ties))
-	}
 	var caller *thing
-	for i := range h.ties {
-		peer := e.meaning(h.ties[i].peer, h.Last)
-		if p.peers[i] = peer.serial; h.Links[i].Inbound && caller == nil {
-			caller = peer
-		}
+	if i := slices.IndexFunc(h.Links, func(link observe.Link) bool { return link.Inbound }); i >= 0 {
+		caller = e.meaning(h.ties[i].peer, h.Last)
 	}
-	if p.root = e.answerer(h, caller); p.root != 0 {
-		p.folded = true
-	} else {
-		p.root = e.meaning(h.home, h.Last).serial
+	root := e.things.bySerial[e.answerer(h, caller)]
+	p := placement{folded: root != nil}
+	if !p.folded {
+		root = e.meaning(h.home, h.Last)
+	}
+	if p.root = root.serial; len(h.ties) > 0 {
+		p.peers = make([]store.Peer, len(h.ties))
+	}
+	for i, link := range h.Links {
+		peer := e.meaning(h.ties[i].peer, h.Last)
+		if e.vocabulary.Relation(link.Type).Symmetric {
+			link.Inbound = bytes.Compare(peer.hash[:], root.hash[:]) < 0
+		}
+		p.peers[i] = store.Peer{Serial: peer.serial, Inbound: link.Inbound}
 	}
 	return p
 }
 
 // reconsider queues every hold that names a thing whose meaning may have changed.
 func (e *Engine) reconsider(t *thing) {
-	for _, h := range t.holds {
-		e.replace(h)
-	}
-	for _, referrer := range t.referrers {
-		e.replace(referrer.hold)
-	}
-	for _, partial := range t.partial {
-		e.reconsider(partial)
+	for named := range t.family() {
+		for _, h := range named.holds {
+			e.replace(h)
+		}
+		for _, referrer := range named.referrers {
+			e.replace(referrer.hold)
+		}
 	}
 }
 

@@ -55,6 +55,9 @@ func (e *Engine) settleEntity(w *work) {
 // nextEntity classifies the difference between an entity's last version and what its spans say at an instant.
 func (e *Engine) nextEntity(key observe.Key, spans []*store.Span, last *store.Version, at observe.Time) *store.Version {
 	m := e.merge(key, spans, at)
+	if m.liveness == model.Ended && last.Present() {
+		m.attrs = m.attrs.Over(last.Attrs) // it keeps its last known state while its sources let go one by one
+	}
 	if !m.held && !last.Present() || m.held && last.Present() && m.attrs == last.Attrs && m.liveness == last.Liveness {
 		return nil
 	}

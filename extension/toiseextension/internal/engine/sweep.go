@@ -49,13 +49,24 @@ func (e *Engine) runTimers() (more bool) {
 	e.review(due)
 	slices.SortStableFunc(due, func(a, b *hold) int { return cmp.Compare(e.expiry(a), e.expiry(b)) })
 	for _, h := range slices.Concat(due, due) { // twice, since one may be relied on by a later one
-		if h.Open() && e.lapsed(h) && !e.reliedOn(h) {
-			at := e.expiry(h)
-			e.close(h, at, model.Deletion{Source: model.ByExpiry})
-			e.resolve(at)
+		if h.Open() && e.lapsed(h) {
+			e.expire(h)
 		}
 	}
 	return more
+}
+
+func (e *Engine) expire(h *hold) {
+	if e.reliedOn(h) {
+		h.outstaying = true
+		return
+	}
+	at := e.expiry(h)
+	if h.outstaying || h.marker() {
+		at = max(at, e.things.bySerial[h.Root].vacated)
+	}
+	e.close(h, at, model.Deletion{Source: model.ByExpiry})
+	e.resolve(at)
 }
 
 // lifetime returns how long a claim outlasts its last report.
@@ -80,7 +91,7 @@ func (e *Engine) expiry(h *hold) observe.Time {
 // so that a backfill does not pile up its dead.
 func (e *Engine) lapsed(h *hold) bool {
 	unheard, byPace := e.hearing.unheard(h.heard)
-	if entity := e.live.Entity(h.Root); h.Proof == observe.Withdrawn || h.derived() || entity != nil && entity.Liveness == model.Ended {
+	if entity := e.live.Entity(h.Root); h.marker() || entity != nil && entity.Liveness == model.Ended {
 		unheard = byPace
 	}
 	return unheard >= e.lifetime(&h.Claim)
@@ -88,14 +99,14 @@ func (e *Engine) lapsed(h *hold) bool {
 
 // lapsedBefore reports whether a hold lapsed between its last report and its next, where no sweep was there to see it.
 func (e *Engine) lapsedBefore(h *hold, next observe.Time) bool {
-	return h.Proof != observe.Withdrawn && !h.derived() && e.expiry(h) < next && e.listenedBetween(h, next) && !e.reliedOn(h)
+	return !h.marker() && e.expiry(h) < next && e.listenedBetween(h, next) && !e.reliedOn(h)
 }
 
 // reliedOn reports whether a lapsed hold still gives others their meaning. Those that stopped with it keep it until
 // they lapse too; those that carry on without it do not.
 func (e *Engine) reliedOn(h *hold) bool {
 	root := e.things.bySerial[h.Root]
-	if h.Proof == observe.Withdrawn || h.derived() {
+	if h.marker() {
 		return root.held()
 	}
 	stoppedWithIt := func(other *hold) bool {
@@ -141,7 +152,6 @@ func (e *Engine) checkpoint(all bool) {
 	}
 	e.checkpoints = slices.Delete(e.checkpoints, 0, done)
 	if e.intake.unsaved {
-		e.batch.PutIntake(e.intake.Intake)
-		e.intake.unsaved = false
+		e.saveIntake()
 	}
 }

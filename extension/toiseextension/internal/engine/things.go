@@ -21,6 +21,8 @@ type thing struct {
 	key observe.Key
 	// horizon is no earlier than anything that the store has about it, so a later edit needs no reading.
 	horizon observe.Time
+	// vacated is when a hold last let go of it.
+	vacated observe.Time
 
 	// holds were made with its identity, and referrers name it as their peer.
 	holds     []*hold
@@ -34,9 +36,9 @@ type kin struct {
 	guests []*hold
 	// fuller things account for this one, and it accounts for partial ones.
 	fuller, partial []*thing
-	// shelves are where it is filed, and filed stands for the keys that it was filed by.
+	// shelves are where it is filed, and vouched the keys that its holds had then, in order.
 	shelves []shelf
-	filed   uint64
+	vouched []observe.Attrs
 }
 
 // noKin is shared by the things that have none, and never changed.
@@ -175,11 +177,24 @@ func unlist[K, T comparable](lists map[K][]T, key K, item T) {
 	}
 }
 
-// allReferrers yields the ties that name the thing, or a partial identity that may stand for it.
+// family yields the thing and, once each, the partial identities that may stand for it.
+func (t *thing) family() iter.Seq[*thing] {
+	return func(yield func(*thing) bool) {
+		for i, family := 0, []*thing{t}; i < len(family) && yield(family[i]); i++ {
+			for _, partial := range family[i].partial {
+				if !slices.Contains(family, partial) {
+					family = append(family, partial)
+				}
+			}
+		}
+	}
+}
+
+// allReferrers yields the ties that name any of the thing's family.
 func (t *thing) allReferrers() iter.Seq[*tie] {
 	return func(yield func(*tie) bool) {
-		for named := []*thing{t}; len(named) > 0; named = append(named[1:], named[0].partial...) {
-			for _, referrer := range named[0].referrers {
+		for named := range t.family() {
+			for _, referrer := range named.referrers {
 				if !yield(referrer) {
 					return
 				}

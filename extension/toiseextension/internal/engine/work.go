@@ -56,7 +56,7 @@ func (e *Engine) disturb(span *store.Span, from observe.Time) {
 }
 
 func (e *Engine) disturbLink(span *store.Span, link int, from observe.Time) {
-	e.disturbRelation(span.Relation(link, e.vocabulary), from)
+	e.disturbRelation(span.Relation(link), from)
 	if span.Links[link].Distance != 0 {
 		w := e.work(span.Root)
 		w.rivalsFrom = min(w.rivalsFrom, from)
@@ -95,12 +95,12 @@ func (e *Engine) spans(w *work, from observe.Time) (spans []*store.Span) {
 
 // addClosed records a closed span, unless it covers no time.
 func (e *Engine) addClosed(span *store.Span) bool {
-	if span.Since >= span.Until {
+	if e.ended = append(e.ended, span); span.Since >= span.Until {
 		return false
 	}
 	span.Closed = e.stamp
 	w := e.work(span.Root)
-	w.closed, e.ended = append(w.closed, span), append(e.ended, span)
+	w.closed = append(w.closed, span)
 	e.batch.PutSpan(span)
 	return true
 }

@@ -38,7 +38,7 @@ func (m moment) linking(root model.Serial) map[model.RelationKey][]*store.Span {
 	links := make(map[model.RelationKey][]*store.Span)
 	for span := range m.spans(root) {
 		for i := range span.Links {
-			key := span.Relation(i, m.Vocabulary())
+			key := span.Relation(i)
 			links[key] = append(links[key], span)
 		}
 	}

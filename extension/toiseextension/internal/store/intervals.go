@@ -81,7 +81,7 @@ func (b buffer) term(t Term, belief belief, names *names) buffer {
 	return b.byte(t.kind).fixed32(t.number).byte(byte(belief))
 }
 
-const termBytes = 7 // with the table's byte
+const termBytes = 6
 
 func (b *Batch) putInterval(term Term, belief belief, since, until observe.Time, member buffer) {
 	length := tick(until) - tick(since)
@@ -113,7 +113,7 @@ func (r *Reader) stab(term Term, belief belief, from, to observe.Time) iter.Seq[
 		r.within(prefix, prefix.end(), func(it *pebble.Iterator) {
 			key := &cursor{reader: r}
 			for valid := it.SeekGE(prefix.byte(0).fixed32(first)); valid; {
-				key.rest = it.Key()[termBytes:]
+				key.rest = it.Key()[1+termBytes:]
 				class, until := key.byte(), key.fixed32()
 				switch {
 				case until < first:

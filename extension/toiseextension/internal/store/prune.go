@@ -21,7 +21,7 @@ func (s *Store) Prune(ctx context.Context, horizon observe.Time) (forgotten []mo
 	p.table(ctx, tableReferences, func(key, _ *cursor) bool { key.serial(); return key.fixed32() < tick(p.horizon) })
 	p.table(ctx, tableGaps, func(key, _ *cursor) bool { return key.oldestFirst() < p.horizon })
 	p.table(ctx, tableIntervals, func(key, _ *cursor) bool {
-		key.take(termBytes)
+		key.take(termBytes + 1) // and the class
 		return key.fixed32() < tick(p.horizon.Add(-PromptNews))
 	})
 	p.table(ctx, tableTallies, func(key, _ *cursor) bool {
@@ -79,34 +79,32 @@ func (p *pruner) table(ctx context.Context, table byte, dead func(key, value *cu
 	}
 }
 
-// versions keeps, for each subject, its baseline: the version that was in force at the horizon and known by then,
-// unless that is a deletion. All that sorts after the baseline goes.
+// versions keeps, for each subject, its baseline: the version that was in force at the horizon, was known by then, and has
+// not been overridden since. All that sorts after it goes, and so does a baseline that is a deletion.
 func (p *pruner) versions(ctx context.Context) {
 	var subject Subject
-	var voided observe.Time
+	// overridden is the event time of the last record known only after the horizon, and decided that of the last known by it.
+	var overridden, decided observe.Time
 	passed := false
 	for key, value := range p.records(ctx, tableVersions) {
 		whole := key.rest
 		key.byte()
 		if next := key.subject(); next != subject {
 			p.flushIfFull() // never between a deletion and the version that it ends
-			subject, voided, passed = next, 0, false
+			subject, overridden, decided, passed = next, 0, 0, false
 		}
 		since := key.newestFirst()
 		if !passed && key.lag(since) > p.horizon {
+			overridden = since
 			continue
 		}
 		version := Version{Class: value.class()}
-		switch {
-		case passed || since == voided:
+		dead := passed || since == decided || version.Change == model.NoChange
+		if !dead && since != overridden {
+			passed, dead = true, version.deleted()
+		}
+		if decided = since; dead {
 			p.batch.delete(whole)
-		case version.Change == model.NoChange:
-			voided = since
-			p.batch.delete(whole)
-		default:
-			if passed = true; version.deleted() {
-				p.batch.delete(whole)
-			}
 		}
 	}
 }

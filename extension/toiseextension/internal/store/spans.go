@@ -30,7 +30,7 @@ type Span struct {
 	// Home is the serial of the claim's own key, and Root that of the entity which the key was taken to mean.
 	Home, Root model.Serial
 	// Peers has the entity that each of the claim's links was taken to mean.
-	Peers []model.Serial
+	Peers []Peer
 	// The span covers [Since, Until). A hold's Until is EndOfTime.
 	Since, Until observe.Time
 	// First and Last are the times of the source's first report of the key and of its last report of this claim.
@@ -45,6 +45,13 @@ type Span struct {
 	End model.Deletion
 }
 
+// Peer is the far end of a link.
+type Peer struct {
+	Serial model.Serial
+	// Inbound is as the link has it, except that a symmetric relation always runs from the lesser id to the greater.
+	Inbound bool
+}
+
 // Open reports whether the span is a hold.
 func (s *Span) Open() bool { return s.Until == observe.EndOfTime }
 
@@ -55,13 +62,12 @@ func (s *Span) Covers(t observe.Time) bool { return s.Since <= t && t < s.Until 
 func (s *Span) Holding() bool { return s.Proof >= observe.Exists && !s.Folded }
 
 // Relation returns the relation that one of the span's links claims.
-func (s *Span) Relation(link int, vocabulary *observe.Vocabulary) model.RelationKey {
-	l := &s.Links[link]
-	key := model.RelationKey{From: s.Root, To: s.Peers[link], Type: l.Type}
-	if symmetric := vocabulary.Relation(l.Type).Symmetric; symmetric && key.From > key.To || !symmetric && l.Inbound {
-		key.From, key.To = key.To, key.From
+func (s *Span) Relation(link int) model.RelationKey {
+	peer := s.Peers[link]
+	if peer.Inbound {
+		return model.RelationKey{From: peer.Serial, To: s.Root, Type: s.Links[link].Type}
 	}
-	return key
+	return model.RelationKey{From: s.Root, To: peer.Serial, Type: s.Links[link].Type}
 }
 
 func (b *Batch) spanKey(s *Span) buffer {
@@ -83,7 +89,8 @@ func (b *Batch) PutSpan(s *Span) {
 	v = v.int(int64(s.Lifetime)).flag(s.Shared).text(s.Note).uint(uint64(len(s.Links)))
 	for i, link := range s.Links {
 		v = b.names.append(b.names.append(v, link.Type), link.Peer.Type).text(string(link.Peer.Attrs))
-		v = v.flag(link.Inbound).byte(link.Distance).text(string(link.Attrs)).uint(uint64(s.Peers[i]))
+		v = v.flag(link.Inbound).byte(link.Distance).text(string(link.Attrs))
+		v = v.uint(uint64(s.Peers[i].Serial)).flag(s.Peers[i].Inbound)
 	}
 	v = v.uint(uint64(len(s.Dials)))
 	for _, name := range s.Dials {
@@ -109,13 +116,13 @@ func (c *cursor) span(root model.Serial, until observe.Time, number uint64) *Spa
 	s.Key, s.Proof, s.Attrs = observe.Key{Type: c.name(), Attrs: c.attrs()}, observe.Proof(c.byte()), c.attrs()
 	s.Lifetime, s.Shared, s.Note = time.Duration(c.int()), c.flag(), c.text()
 	if n := c.count(); n > 0 {
-		s.Links, s.Peers = make([]observe.Link, n), make([]model.Serial, n)
+		s.Links, s.Peers = make([]observe.Link, n), make([]Peer, n)
 	}
 	for i := range s.Links {
 		s.Links[i] = observe.Link{
 			Type: c.name(), Peer: observe.Key{Type: c.name(), Attrs: c.attrs()}, Inbound: c.flag(), Distance: c.byte(), Attrs: c.attrs(),
 		}
-		s.Peers[i] = model.Serial(c.uint())
+		s.Peers[i] = Peer{model.Serial(c.uint()), c.flag()}
 	}
 	for range c.count() {
 		s.Dials = append(s.Dials, c.text())

@@ -14,7 +14,7 @@ import (
 
 const (
 	cacheBytes    = 128 << 20
-	memTableBytes = 32 << 20
+	memTableBytes = 16 << 20
 	// reserveBytes is kept free for flushes and compactions, since Pebble cannot survive a full disk.
 	reserveBytes = 256 << 20
 )
@@ -58,7 +58,7 @@ func open(fs FS, dir string, cache *pebble.Cache, logger *zap.Logger) (*Store, e
 
 func pebbleOptions(fs FS, cache *pebble.Cache, logger *zap.Logger) *pebble.Options {
 	options := &pebble.Options{
-		FS:                          fs,
+		FS:                          frugalFS{fs},
 		Cache:                       cache,
 		FormatMajorVersion:          pebble.FormatTableFormatV6,
 		MemTableSize:                memTableBytes,
