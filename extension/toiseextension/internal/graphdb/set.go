@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/toise/toise/extension/toiseextension/internal/engine"
+	"github.com/toise/toise/extension/toiseextension/internal/journal"
 	"github.com/toise/toise/extension/toiseextension/internal/store"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
@@ -129,6 +130,25 @@ func (s *Set) Sweep(ctx context.Context) error {
 // Prune frees the history that has passed the horizon, in every graph where enough of it has.
 func (s *Set) Prune(ctx context.Context) error {
 	return s.each(func(db *DB) error { return db.prune(ctx, s.options.Retention) })
+}
+
+// Checkpoint returns a consistent copy of every graph. The caller must close it.
+func (s *Set) Checkpoint() (*store.Checkpoint, error) {
+	s.mutex.RLock()
+	defer s.mutex.RUnlock()
+	if s.closed {
+		return nil, journal.ErrClosed
+	}
+	checkpoint, err := s.directory.NewCheckpoint()
+	if err != nil {
+		return nil, err
+	}
+	for id, db := range s.graphs {
+		if err := checkpoint.Add(id, db.store); err != nil {
+			return nil, errors.Join(err, checkpoint.Close())
+		}
+	}
+	return checkpoint, nil
 }
 
 func (s *Set) each(do func(*DB) error) (err error) {

@@ -106,6 +106,10 @@ func (d *Directory) create(path string) error {
 	if err := d.fs.Rename(draft, path); err != nil {
 		return err
 	}
+	// The directories above may be new too. One that cannot be opened is someone else's, and old.
+	for dir := d.path; dir != d.fs.PathDir(dir); dir = d.fs.PathDir(dir) {
+		_ = syncDir(d.fs, d.fs.PathDir(dir))
+	}
 	return errors.Join(syncDir(d.fs, d.graphPath("")), syncDir(d.fs, d.path))
 }
 

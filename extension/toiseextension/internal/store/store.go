@@ -58,7 +58,7 @@ func open(fs FS, dir string, cache *pebble.Cache, logger *zap.Logger) (*Store, e
 
 func pebbleOptions(fs FS, cache *pebble.Cache, logger *zap.Logger) *pebble.Options {
 	options := &pebble.Options{
-		FS:                          frugalFS{fs},
+		FS:                          pebbleFS{fs},
 		Cache:                       cache,
 		FormatMajorVersion:          pebble.FormatTableFormatV6,
 		MemTableSize:                memTableBytes,
