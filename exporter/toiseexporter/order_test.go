@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -54,6 +55,20 @@ func TestGraphIgnoresOrderBatchingAndDuplicates(t *testing.T) {
 		require.NoError(rt, jumbled.consume(request))
 		require.Equal(rt, orderly.Dump(), jumbled.Dump())
 	})
+}
+
+// Two claims that share a source but not their content would replace each other in every round.
+func TestSteadyInputIsOnlyRepeats(t *testing.T) {
+	for _, input := range derivedInputs(t) {
+		p, sink := startRecording(t)
+		var round observe.Batch
+		for range 3 {
+			p.send(input)
+			round, _ = sink.take()
+			sink.elapsed += 10 * time.Second
+		}
+		assert.Empty(t, round.Observations, input)
+	}
 }
 
 func TestOneCallerCannotFloodTheGraphWithEndpoints(t *testing.T) {

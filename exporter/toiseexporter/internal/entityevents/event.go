@@ -90,8 +90,7 @@ func (e *event) readState(f format) {
 	}
 	id := e.readID(e.attrs, f.id)
 	if entityType == "host" && isBlank(e.attrs, f.id) { // hostmetrics leaves it to the resource
-		id = facts.Facts{}
-		id.Inherit(e.resource, "host.id", "host.name")
+		id = e.resourceHost()
 	}
 	if len(id) == 0 {
 		e.Notices.Add(notice.EventWithoutID, entityType)

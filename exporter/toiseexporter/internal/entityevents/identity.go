@@ -7,6 +7,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/toise/toise/exporter/toiseexporter/internal/facts"
+	"github.com/toise/toise/exporter/toiseexporter/internal/notice"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
@@ -28,6 +29,14 @@ func (e *event) readID(attrs pcommon.Map, key string) facts.Facts {
 			delete(id, key)
 		}
 	}
+	return id
+}
+
+// resourceHost returns the id of the producer's own host, which is empty if that is really a pod or a container.
+func (e *event) resourceHost() facts.Facts {
+	located, id := e.resource.With(nil), facts.Facts{}
+	located.Locate(new(notice.Tally))
+	id.Inherit(located, "host.id", "host.name")
 	return id
 }
 

@@ -70,7 +70,9 @@ func (f Facts) namePeer() {
 
 // nameLocalPeer ties a peer with a loopback address, or none, to where its caller runs.
 func (f Facts) nameLocalPeer(peer address) {
-	f.Set("$peer.local_to", f.Text("$place"))
+	if peer.host != "" || f.Has("db.system.name") {
+		f.Set("$peer.local_to", f.Text("$place"))
+	}
 	if peer.host == "" || !f.Has("$place") {
 		return
 	}

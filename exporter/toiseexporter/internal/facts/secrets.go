@@ -34,10 +34,16 @@ func Redact(text string) string {
 	return text
 }
 
+// environments hold variables when they are lists or maps. As text they are a name, such as prod.
+var environments = Patterns{"env", "*.env", "environment", "*.environment"}
+
 // isSecret spares empty text: the key is then a mere marker, such as that of a Service named token-issuer.
 func (r *Reader) isSecret(key string, value pcommon.Value) bool {
 	if value.Type() == pcommon.ValueTypeStr && value.Str() == "" {
 		return false
+	}
+	if nested := value.Type() == pcommon.ValueTypeMap || value.Type() == pcommon.ValueTypeSlice; nested && environments.Match(key) {
+		return true
 	}
 	if verdict, ok := r.verdicts.Load(key); ok {
 		return verdict.(bool)

@@ -45,6 +45,7 @@ type Feed struct {
 	sentAt   atomic.Int64
 
 	plans         memo[*rules.Plan]
+	callers       memo[caller]
 	sides         memo[*spans.Side]
 	healths       memo[*spans.Health]
 	introductions memo[introduction]
@@ -64,7 +65,7 @@ func NewFeed(settings Settings) *Feed {
 		pairs:    sync.OnceValue(func() *spans.Table { return spans.NewTable(settings.PairingSpans, settings.PairingWindow) }),
 	}
 	f.plans.limit = maxMetricNames
-	f.sides.limit, f.healths.limit, f.introductions.limit = f.CacheSize, f.CacheSize, f.CacheSize
+	f.callers.limit, f.sides.limit, f.healths.limit, f.introductions.limit = f.CacheSize, f.CacheSize, f.CacheSize, f.CacheSize
 	f.requests.New = func() any { return newRequest(f) }
 	return f
 }

@@ -33,6 +33,7 @@ const (
 	aboutEvent
 	aboutProducer
 	aboutRetraction
+	aboutNothing
 )
 
 // report is a fingerprint with one of the items that had it, in case it must be derived.

@@ -20,22 +20,21 @@ const kinds = ptrace.SpanKindConsumer + 1
 type traceScan struct {
 	plans [kinds]*rules.Plan
 	table *spans.Table
-	now   spans.Second
-	calls []spans.Call
 
 	resource pcommon.Resource
 	print    fingerprint.Hash
-	// plain holds the resource's side for each kind of span that no rule reads.
-	plain [kinds]*spans.Side
-	// children are the resource's spans that have parents.
-	children []child
-
-	judging []judged
+	caller   caller
+	// block and pairable are the resource's spans, in step.
+	block    []ptrace.Span
+	pairable []spans.Span
+	calls    []spans.Call
+	judging  []judged
 }
 
-type child struct {
-	span ptrace.Span
-	side *spans.Side
+// caller is what is remembered of a resource that sends spans. Its side is nil if it is no service.
+type caller struct {
+	print fingerprint.Hash
+	side  *spans.Side
 }
 
 // Traces stores what a request of spans says.
@@ -48,96 +47,99 @@ func (f *Feed) Traces(ctx context.Context, traces ptrace.Traces) error {
 			s.plans[kind] = f.Rules.SpanPlan(kind)
 		}
 	}
-	s.now = spans.SecondOf(r.now)
 	for _, resource := range traces.ResourceSpans().All() {
 		r.scanSpans(resource)
 	}
-	if n := s.table.Unpaired(s.now); n > 0 {
+	if n := s.table.Unpaired(); n > 0 {
 		r.notices.AddMany(notice.UnpairedSpans, "", n)
 	}
 	r.judge()
 	return f.deliver(ctx, r)
 }
 
-// scanSpans offers every span as a parent before it seeks any span's parent. Children end first, and so
-// come first: the other way round, most would wait in the table for a parent a few places behind them.
 func (r *request) scanSpans(resource ptrace.ResourceSpans) {
-	s := &r.traces
-	s.resource, s.print, s.plain = resource.Resource(), resourcePrint(resource.Resource()), [kinds]*spans.Side{}
+	s, set := &r.traces, r.feed.Rules
+	s.resource, s.print = resource.Resource(), resourcePrint(resource.Resource())
+	bare := rules.Input{Plan: s.plans[ptrace.SpanKindInternal], Resource: s.resource}
+	s.caller = r.feed.callers.getOrMake(s.print, r.now, func() caller {
+		f := set.Facts(&bare)
+		return caller{set.CallerPrint(f), spans.ResourceSide(set, f)}
+	})
+
 	var newest observe.Time
 	for _, scope := range resource.ScopeSpans().All() {
 		for _, span := range scope.Spans().All() {
-			t := r.spanTime(span)
+			t, kind := r.spanTime(span), kindOf(span)
 			newest = max(newest, t)
-			side := r.scanSpan(span, t)
-			if side == nil || span.TraceID().IsEmpty() {
-				continue
-			}
-			r.noteCalls(span, s.table.Offer(s.calls[:0], spans.NewID(span.TraceID(), span.SpanID()), side, s.now))
-			if !span.ParentSpanID().IsEmpty() {
-				s.children = append(s.children, child{span, side})
+			if side := r.scanSpan(span, kind, t); side != nil && !span.TraceID().IsEmpty() {
+				s.block, s.pairable = append(s.block, span), append(s.pairable, spans.NewSpan(span, kind, side))
 			}
 		}
 	}
-	for _, c := range s.children {
-		r.noteCalls(c.span, s.table.Seek(s.calls[:0], spans.NewID(c.span.TraceID(), c.span.ParentSpanID()), c.side, s.now))
+	s.calls = s.table.Pair(s.calls[:0], s.pairable, r.now)
+	for _, call := range s.calls {
+		r.noteCall(call, s.block[call.Span])
 	}
 	if newest != 0 {
-		plan := s.plans[ptrace.SpanKindInternal]
-		if rep, isNew := r.count(s.print.Then(plan.Bare()), newest, eventSlice); isNew {
-			rep.input = rules.Input{Plan: plan, Resource: s.resource}
+		if rep, isNew := r.count(s.print.Then(bare.Plan.Bare()), newest, eventSlice); isNew {
+			rep.input = bare
 		}
 	}
-	clear(s.children)
-	s.children, s.resource = s.children[:0], pcommon.Resource{}
+	clear(s.block)
+	s.block, s.pairable, s.resource = s.block[:0], s.pairable[:0], pcommon.Resource{}
 }
 
 func (r *request) spanTime(span ptrace.Span) observe.Time {
 	return r.credible(max(span.EndTimestamp(), span.StartTimestamp()))
 }
 
-// scanSpan notes what the span says by itself, and returns its side.
-func (r *request) scanSpan(span ptrace.Span, t observe.Time) *spans.Side {
-	s, kind := &r.traces, span.Kind()
+func kindOf(span ptrace.Span) ptrace.SpanKind {
+	kind := span.Kind()
 	// Some SDKs trace a name lookup as a client of the name that is looked up.
 	if kind < 0 || kind >= kinds || kind == ptrace.SpanKindClient && strings.HasPrefix(span.Name(), "dns.") {
-		kind = ptrace.SpanKindInternal
+		return ptrace.SpanKindInternal
 	}
-	input := rules.Input{Plan: s.plans[kind], Resource: s.resource}
-	item := input.Plan.Print(span.Attributes(), 0).Item
+	return kind
+}
+
+// scanSpan notes what the span says by itself, and returns its side.
+func (r *request) scanSpan(span ptrace.Span, kind ptrace.SpanKind, t observe.Time) *spans.Side {
+	s := &r.traces
+	item := s.plans[kind].Print(span.Attributes(), 0).Item
 	if item == 0 {
-		if s.plain[kind] == nil {
-			s.plain[kind] = r.side(s.print+fingerprint.Hash(kind), &input, kind)
-		}
-		return s.plain[kind]
+		return s.caller.side
 	}
-	rep, isNew := r.count(s.print.Then(item), t, eventSlice)
+	rep := r.noteSpan(s.caller.print.Then(item), span, kind, t)
+	if rep.side != nil && rep.side.Local { // instances differ after all, so the shared report only leads to their own
+		rep.topic, rep.dependency = aboutNothing, 0
+		rep = r.noteSpan(s.print.Then(item), span, kind, t)
+	}
+	if kind == ptrace.SpanKindServer {
+		return s.caller.side
+	}
+	return rep.side
+}
+
+func (r *request) noteSpan(hash fingerprint.Hash, span ptrace.Span, kind ptrace.SpanKind, t observe.Time) *report {
+	rep, isNew := r.count(hash, t, eventSlice)
 	if isNew {
-		input.Attrs = span.Attributes()
-		rep.topic, rep.input, rep.trace, rep.side = aboutItem, input, span.TraceID(), r.side(rep.Print, &input, kind)
+		set := r.feed.Rules
+		rep.topic, rep.trace = aboutItem, span.TraceID()
+		rep.input = rules.Input{Plan: r.traces.plans[kind], Resource: r.traces.resource, Attrs: span.Attributes()}
+		rep.side = r.feed.sides.getOrMake(hash, r.now, func() *spans.Side { return spans.NewSide(set, set.Facts(&rep.input), kind) })
 		if rep.side != nil {
 			rep.dependency = rep.side.Dependency
 		}
 	}
 	rep.countError(span)
-	return rep.side
+	return rep
 }
 
-func (r *request) side(hash fingerprint.Hash, input *rules.Input, kind ptrace.SpanKind) *spans.Side {
-	set := r.feed.Rules
-	return r.feed.sides.getOrMake(hash, r.now, func() *spans.Side { return spans.NewSide(set, set.Facts(input), kind) })
-}
-
-func (r *request) noteCalls(span ptrace.Span, calls []spans.Call) {
-	r.traces.calls = calls
-	for _, call := range calls {
-		if !call.IsReal() {
-			continue
-		}
-		rep, isNew := r.count(call.Print(), r.spanTime(span), eventSlice)
-		if isNew {
-			rep.topic, rep.call, rep.trace, rep.side, rep.dependency = aboutCall, call, span.TraceID(), call.Parent, call.Dependency()
-		}
-		rep.countError(span)
+func (r *request) noteCall(call spans.Call, span ptrace.Span) {
+	rep, isNew := r.count(call.Print(), r.spanTime(span), eventSlice)
+	if isNew {
+		rep.topic, rep.call, rep.trace = aboutCall, call, span.TraceID()
+		rep.side, rep.dependency = call.Parent, call.Dependency()
 	}
+	rep.countError(span)
 }

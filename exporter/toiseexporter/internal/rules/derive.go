@@ -50,13 +50,6 @@ func (s *Set) Item(in *Input, tally *notice.Tally) []observe.Claim {
 	return claims
 }
 
-// Facts returns all that rules know of a span.
-func (s *Set) Facts(in *Input) facts.Facts {
-	sc := s.stage(in, new(notice.Tally))
-	sc.focus(in)
-	return sc.facts
-}
-
 // Retract withdraws the service that a resource was taken for before it was introduced as something else.
 func (s *Set) Retract(in *Input) (claims []observe.Claim) {
 	for _, metric := range []string{"up", ""} {

@@ -25,12 +25,13 @@ type Set struct {
 	Vocabulary *observe.Vocabulary
 	Reader     *facts.Reader
 
-	dialect   facts.Dialect
-	ignore    facts.Patterns
-	flattened flattened
-	reporters []*reporter
-	rules     []*rule
-	planner   planner
+	dialect    facts.Dialect
+	ignore     facts.Patterns
+	flattened  flattened
+	reporters  []*reporter
+	rules      []*rule
+	callerKeys facts.Patterns
+	planner    planner
 }
 
 // Load reads the built-in rules and then each file, which adds to what came before it or overrides that.
@@ -59,7 +60,7 @@ func Load(paths ...string) (*Set, error) {
 		return nil, err
 	}
 	s.declareStates()
-	s.Reader = facts.NewReader(s.dialect)
+	s.Reader, s.callerKeys = facts.NewReader(s.dialect), s.findCallerKeys()
 	return s, nil
 }
 

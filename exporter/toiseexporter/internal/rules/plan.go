@@ -177,9 +177,13 @@ func (s *Set) selectInputs(p *Plan, keys []string, u use) (readsMetric bool) {
 	return readsMetric
 }
 
-// reads returns the facts that a rule reads.
+// reads returns the facts that a rule reads from an item. What identifies a resource comes from the item's context.
 func (s *Set) reads(r *rule) []string {
-	keys := slices.Concat(r.tested(), r.Let.reads())
+	return s.readsBut(r, slices.Concat(s.flattened.Subjects, s.flattened.Tenants, s.flattened.Details, s.flattened.Scope))
+}
+
+func (s *Set) readsBut(r *rule, given []string) []string {
+	keys := slices.Concat(r.tested(), r.Let.reads(), r.Having)
 	later := slices.Concat(r.Set.reads(), r.State.reads(), r.Attributes, s.identifying(r.Entity...),
 		readBy(slices.Concat(r.Per, r.Dials, r.Answers, r.Assigned)))
 	for _, l := range r.Links {
@@ -188,8 +192,6 @@ func (s *Set) reads(r *rule) []string {
 			later = append(later, s.identifying(l.peerType())...)
 		}
 	}
-	// What identifies a resource comes from the item's context, and what the rule lets is its own.
-	given := slices.Concat(s.flattened.Subjects, s.flattened.Tenants, s.flattened.Details, s.flattened.Scope)
 	given = slices.AppendSeq(given, maps.Keys(r.Let))
 	return append(keys, slices.DeleteFunc(later, func(key string) bool { return slices.Contains(given, key) })...)
 }

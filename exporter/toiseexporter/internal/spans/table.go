@@ -1,10 +1,11 @@
 package spans
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -14,41 +15,55 @@ import (
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
-// ID stands for a trace id and a span id.
-type ID = fingerprint.Hash
-
-// NewID hashes a span's ids.
-func NewID(trace pcommon.TraceID, span pcommon.SpanID) ID {
-	word := func(b []byte) ID { return ID(binary.LittleEndian.Uint64(b)) }
-	return word(trace[:8]).Then(word(trace[8:])).Then(word(span[:]))
+// Span is a span to be paired.
+type Span struct {
+	id, parent fingerprint.Hash
+	side       *Side
+	kind       uint8
 }
 
-// Second is a time of arrival.
-type Second uint32
-
-// SecondOf rounds t down.
-func SecondOf(t observe.Time) Second { return Second(t / observe.Time(time.Second)) }
+// NewSpan returns a span of a side.
+func NewSpan(span ptrace.Span, kind ptrace.SpanKind, side *Side) Span {
+	word := func(b []byte) fingerprint.Hash { return fingerprint.Hash(binary.LittleEndian.Uint64(b)) }
+	traceID := span.TraceID()
+	trace := word(traceID[:8]).Then(word(traceID[8:]))
+	id := func(span pcommon.SpanID) fingerprint.Hash {
+		if span.IsEmpty() {
+			return 0
+		}
+		return trace.Then(word(span[:]))
+	}
+	return Span{id(span.SpanID()), id(span.ParentSpanID()), side, uint8(cmp.Or(side.messaging, kind))}
+}
 
 // Table holds recent spans in fixed memory, so that parent and child meet in either order.
 //
 // Pairing removes nothing: a span stays until its window closes or a newer one needs its slot. So a request that
 // is sent again after a failure finds the same pairs. It is safe for concurrent use.
 type Table struct {
-	window  Second
-	buckets []bucket
-	locks   [256]sync.Mutex
+	window second
 
-	sweptAt  atomic.Uint32
-	unpaired atomic.Uint64
+	mu       sync.Mutex
+	buckets  []bucket
+	now      second
+	sweptAt  second
+	unpaired uint64
+	// fetched keeps the compiler from dropping the reads of prefetch.
+	fetched second
 }
 
+// second is a time of arrival.
+type second uint32
+
+// bucket holds its newest slot first.
 type bucket [4]slot
 
 type slot struct {
 	// id is the span's own for a parent, and its parent's for a child.
-	id   ID
+	id   fingerprint.Hash
 	side *Side
-	at   Second
+	at   second
+	kind uint8
 	role role
 }
 
@@ -62,71 +77,116 @@ const (
 
 // NewTable returns a table for so many spans, each kept for at most the window.
 func NewTable(spans int, window time.Duration) *Table {
-	return &Table{window: Second(window / time.Second), buckets: make([]bucket, max(1, spans/len(bucket{})))}
+	return &Table{window: second(window / time.Second), buckets: make([]bucket, max(1, spans/len(bucket{})))}
 }
 
-// Offer records a span as a possible parent, and appends the calls to the children that came before it.
-func (t *Table) Offer(calls []Call, id ID, side *Side, now Second) []Call {
-	b, lock := t.lock(id)
-	for i := range b {
-		if s := &b[i]; s.id == id && s.role != parent && t.isOpen(s, now) {
-			s.role = pairedChild
-			calls = append(calls, Call{side, s.side})
+// Pair records some spans, and appends the calls that they complete.
+//
+// It offers every span as a parent before it seeks any span's parent. Children end first, and so come first:
+// the other way round, most would wait in the table for a parent a few places behind them.
+func (t *Table) Pair(calls []Call, spans []Span, now observe.Time) []Call {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.advance(now)
+	t.prefetch(spans)
+	for i, s := range spans {
+		if s.id != 0 {
+			calls = t.offer(calls, i, slot{s.id, s.side, t.now, s.kind, parent})
 		}
 	}
-	t.put(b, slot{id, side, now, parent})
-	lock.Unlock()
-	return calls
-}
-
-// Seek appends the call from a span's parent, or else leaves the span to wait for it.
-func (t *Table) Seek(calls []Call, parentID ID, side *Side, now Second) []Call {
-	b, lock := t.lock(parentID)
-	defer lock.Unlock()
-	for i := range b {
-		if s := &b[i]; s.id == parentID && s.role == parent && t.isOpen(s, now) {
-			return append(calls, Call{s.side, side})
+	for i, s := range spans {
+		if s.parent != 0 {
+			calls = t.seek(calls, i, slot{s.parent, s.side, t.now, s.kind, waitingChild})
 		}
 	}
-	t.put(b, slot{parentID, side, now, waitingChild})
 	return calls
 }
 
 // Unpaired returns how many server spans have given up on their parents since it was last called.
-func (t *Table) Unpaired(now Second) uint64 {
-	if last := t.sweptAt.Load(); now > Second(last)+t.window && t.sweptAt.CompareAndSwap(last, uint32(now)) {
-		t.sweep(now)
-	}
-	return t.unpaired.Swap(0)
+func (t *Table) Unpaired() (n uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	n, t.unpaired = t.unpaired, 0
+	return n
 }
 
-func (t *Table) sweep(now Second) {
+// advance sets the time, and once in each window drops the spans whose own have closed.
+func (t *Table) advance(now observe.Time) {
+	if t.now = second(now / observe.Time(time.Second)); t.now <= t.sweptAt+t.window {
+		return
+	}
+	t.sweptAt = t.now
 	for n := range t.buckets {
-		lock := &t.locks[n%len(t.locks)]
-		lock.Lock()
 		for i := range t.buckets[n] {
-			if s := &t.buckets[n][i]; s.side != nil && !t.isOpen(s, now) {
+			if s := &t.buckets[n][i]; s.side != nil && !t.isOpen(s) {
 				t.drop(s)
 			}
 		}
-		lock.Unlock()
 	}
 }
 
-func (t *Table) lock(id ID) (*bucket, *sync.Mutex) {
-	n, _ := bits.Mul64(uint64(id), uint64(len(t.buckets)))
-	lock := &t.locks[n%uint64(len(t.locks))]
-	lock.Lock()
-	return &t.buckets[n], lock
+// prefetch reads the spans' buckets in a loop that is tight enough for the processor to wait for many at once.
+// The table is larger than its caches, and that wait is most of the cost of pairing.
+func (t *Table) prefetch(spans []Span) {
+	var sum second
+	for _, s := range spans {
+		own, parents := t.bucket(s.id), t.bucket(s.parent)
+		sum += own[0].at + own[len(own)-1].at + parents[0].at + parents[len(parents)-1].at
+	}
+	t.fetched = sum
 }
 
-func (t *Table) isOpen(s *slot, now Second) bool { return s.side != nil && now <= s.at+t.window }
+// offer pairs a span with the children that came before it, and leaves it for those to come.
+func (t *Table) offer(calls []Call, index int, span slot) []Call {
+	b := t.bucket(span.id)
+	if b.hasServerHalf(&span) {
+		return calls
+	}
+	for i := range b {
+		if child := &b[i]; child.id == span.id && child.role != parent && t.isOpen(child) {
+			if child.role = pairedChild; isCall(&span, child) {
+				calls = append(calls, Call{span.side, child.side, index})
+			}
+		}
+	}
+	t.put(b, span)
+	return calls
+}
 
-// put keeps a bucket newest first, and drops its oldest slot unless the new one says nothing new.
+// seek pairs a span with its parent, or else leaves it to wait.
+func (t *Table) seek(calls []Call, index int, span slot) []Call {
+	b := t.bucket(span.id)
+	for i := range b {
+		if found := &b[i]; found.id == span.id && found.role == parent && t.isOpen(found) {
+			if isCall(found, &span) {
+				calls = append(calls, Call{found.side, span.side, index})
+			}
+			return calls
+		}
+	}
+	t.put(b, span)
+	return calls
+}
+
+// hasServerHalf reports whether a client span shares its id with a server span, as in Zipkin. Any children are the server's.
+func (b *bucket) hasServerHalf(span *slot) bool {
+	return ptrace.SpanKind(span.kind) == ptrace.SpanKindClient && slices.ContainsFunc(b[:], func(s slot) bool {
+		return s.id == span.id && s.role == parent && ptrace.SpanKind(s.kind) == ptrace.SpanKindServer
+	})
+}
+
+func (t *Table) bucket(id fingerprint.Hash) *bucket {
+	n, _ := bits.Mul64(uint64(id), uint64(len(t.buckets)))
+	return &t.buckets[n]
+}
+
+func (t *Table) isOpen(s *slot) bool { return s.side != nil && t.now <= s.at+t.window }
+
+// put drops the bucket's oldest slot, unless the new one says nothing new.
 func (t *Table) put(b *bucket, fresh slot) {
 	for i := range b {
-		if b[i].sameAs(fresh) {
-			b[i] = fresh
+		if s := &b[i]; s.id == fresh.id && s.role == fresh.role && s.kind == fresh.kind && s.side.print == fresh.side.print {
+			*s = fresh
 			return
 		}
 	}
@@ -136,13 +196,8 @@ func (t *Table) put(b *bucket, fresh slot) {
 }
 
 func (t *Table) drop(s *slot) {
-	if s.role == waitingChild && s.side.kind == ptrace.SpanKindServer {
-		t.unpaired.Add(1)
+	if s.role == waitingChild && ptrace.SpanKind(s.kind) == ptrace.SpanKindServer {
+		t.unpaired++
 	}
 	*s = slot{}
-}
-
-func (s *slot) sameAs(other slot) bool {
-	return s.id == other.id && s.role == other.role && s.side != nil &&
-		s.side.print == other.side.print && s.side.kind == other.side.kind
 }

@@ -7,47 +7,62 @@ import (
 	"github.com/stretchr/testify/assert"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
 var (
-	caller = &Side{serviceID: 1, print: 1, kind: ptrace.SpanKindClient}
-	callee = &Side{serviceID: 2, print: 2, kind: ptrace.SpanKindServer}
-	other  = &Side{serviceID: 3, print: 3, kind: ptrace.SpanKindServer}
+	caller = &Side{serviceID: 1, print: 1}
+	callee = &Side{serviceID: 2, print: 2}
+	other  = &Side{serviceID: 3, print: 3}
 )
 
-func id(n int) ID { return NewID(pcommon.TraceID{1}, pcommon.SpanID{byte(n), byte(n >> 8)}) }
+// request returns the client span of the nth request, or the server span if side is not the caller.
+func request(n int, side *Side) []Span {
+	span, id := ptrace.NewSpan(), pcommon.SpanID{1, byte(n), byte(n >> 8)}
+	span.SetTraceID(pcommon.TraceID{1})
+	if side == caller {
+		span.SetSpanID(id)
+		return []Span{NewSpan(span, ptrace.SpanKindClient, side)}
+	}
+	span.SetParentSpanID(id)
+	return []Span{NewSpan(span, ptrace.SpanKindServer, side)}
+}
+
+func at(seconds int) observe.Time { return observe.Time(seconds) * observe.Time(time.Second) }
 
 func TestPairsInEitherOrderAndAgain(t *testing.T) {
 	table := NewTable(1024, time.Minute)
-	assert.Empty(t, table.Seek(nil, id(1), callee, 100))
-	assert.Empty(t, table.Seek(nil, id(1), other, 100))
+	assert.Empty(t, table.Pair(nil, request(1, callee), at(100)))
+	assert.Empty(t, table.Pair(nil, request(1, other), at(100)))
 	for range 2 {
-		assert.ElementsMatch(t, []Call{{caller, callee}, {caller, other}}, table.Offer(nil, id(1), caller, 130))
+		assert.ElementsMatch(t, []Call{{caller, callee, 0}, {caller, other, 0}}, table.Pair(nil, request(1, caller), at(130)))
 	}
 
-	assert.Empty(t, table.Offer(nil, id(2), caller, 130))
+	assert.Empty(t, table.Pair(nil, request(2, caller), at(130)))
 	for range 2 {
-		assert.Equal(t, []Call{{caller, callee}}, table.Seek(nil, id(2), callee, 160))
+		assert.Equal(t, []Call{{caller, callee, 0}}, table.Pair(nil, request(2, callee), at(160)))
 	}
-	assert.Zero(t, table.Unpaired(1000))
+	table.Pair(nil, nil, at(1000))
+	assert.Zero(t, table.Unpaired())
 }
 
 func TestWindowCloses(t *testing.T) {
 	table := NewTable(1024, time.Minute)
-	table.Seek(nil, id(1), callee, 100)
-	assert.Zero(t, table.Unpaired(100))
-	assert.Empty(t, table.Offer(nil, id(1), caller, 161))
-	assert.Equal(t, uint64(1), table.Unpaired(161))
-	assert.Zero(t, table.Unpaired(300))
+	table.Pair(nil, request(1, callee), at(100))
+	assert.Zero(t, table.Unpaired())
+	assert.Empty(t, table.Pair(nil, request(1, caller), at(161)))
+	assert.Equal(t, uint64(1), table.Unpaired())
+	assert.Zero(t, table.Unpaired())
 }
 
 func TestFullTableDropsTheOldest(t *testing.T) {
 	const size, sent = 64, 5000
 	table := NewTable(size, time.Minute)
 	for n := range sent {
-		table.Seek(nil, id(n), callee, 100)
+		table.Pair(nil, request(n, callee), at(100))
 	}
-	assert.Equal(t, uint64(sent-size), table.Unpaired(100))
-	assert.Len(t, table.Offer(nil, id(sent-1), caller, 100), 1)
-	assert.Empty(t, table.Offer(nil, id(0), caller, 100))
+	assert.Equal(t, uint64(sent-size), table.Unpaired())
+	assert.Len(t, table.Pair(nil, request(sent-1, caller), at(100)), 1)
+	assert.Empty(t, table.Pair(nil, request(0, caller), at(100)))
 }

@@ -29,6 +29,7 @@ rules:
     let:
       <<: &onMachine {host.id: "{$machine.id}", host.name: "{$machine.name}"}
       local_to: "{$target.local_to}"
+      service.instance.id: "{service.instance.id|faas.instance}"
     entity: service.instance
     attributes: [service.version, telemetry.*, process.*]
     links:

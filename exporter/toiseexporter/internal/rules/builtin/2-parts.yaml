@@ -49,8 +49,8 @@ rules:
       $mountpoint: ["*/kubelet/pods/*", /run/containerd/*, /var/lib/docker/*/*, /etc/host*, /etc/resolv.conf, /dev/termination-log]
     let: {<<: *onMachine, system.filesystem.mountpoint: "{$mountpoint}"}
     entity: filesystem
-    # One mount may hide another.
-    per: ["{$device}"]
+    # One mount may hide another, and not every metric gives the type.
+    per: ["{$device}", "{$filesystem_type}"]
     set:
       system.device: "{$device}"
       system.filesystem.type: "{$filesystem_type}"

@@ -15,6 +15,7 @@ rules:
       k8s.namespace.name: "{$peer.namespace}"
     entity: db
     proof: exists
+    per: ["{k8s.cluster.name}"]
     links:
       - {type: depends_on, from: service}
       - &onContainer {type: runs_on, to: container, distance: 1, with: {container.name: "{$peer.address}"}}
@@ -65,7 +66,7 @@ rules:
     let: {messaging.destination.name: "{$message.destination}", messaging.broker: "{$message.broker}"}
     entity: messaging.destination
     proof: exists
-    per: ["{$message.direction}", "{$peer.address}"]
+    per: ["{$message.direction}", "{$peer.address}", "{k8s.cluster.name}"]
     links:
       - {type: publishes_to, from: service, when: {$message.direction: send}}
       - {type: consumes_from, from: service, when: {$message.direction: receive}}

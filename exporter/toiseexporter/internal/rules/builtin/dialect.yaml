@@ -79,7 +79,10 @@ secrets:
   - "*.command"
   - "*.args"
   - "*environment_variable*"
-  - "*.env"
+  - process.env*
+  - container.env*
+  - process.title
+  - "*.arguments"
   - "*.env.*"
   - "*.dsn"
   - "*.pwd"

@@ -250,7 +250,8 @@ reporters:
     when: {service.name: "*"}
     unless: {faas.name: "*"}
     pulses: [service.instance, service, container, k8s.pod]
-    per: &perProcess ["pid {process.pid}"]
+    # Workers may share an identity, and an eBPF probe may report beside an SDK.
+    per: &perProcess ["pid {process.pid}", "{telemetry.distro.name}"]
   - {name: other metrics, shared: true}
   - {name: traces, signal: traces, per: *perProcess}
   - {name: logs, signal: logs, when: {$sdk: "*"}, per: *perProcess}
