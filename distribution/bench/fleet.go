@@ -14,8 +14,9 @@ import (
 const (
 	smallFleet = 10_000
 	// The fleets are first reported this long ago, which leaves room for heartbeats.
-	fleetAge        = 2 * time.Hour
-	quietHeartbeats = 30
+	fleetAge            = 2 * time.Hour
+	quietSamples        = 15
+	heartbeatsPerSample = 6
 )
 
 // loadedFleet is a server that holds a fleet.
@@ -109,7 +110,9 @@ func (f *loadedFleet) queries() []query {
 		{"recent_changes, the whole load", "recent_changes", target{}, always(harness.Args{"window": "1d"})},
 		{"find_entities by substring", "find_entities", target{}, always(harness.Args{"query": "st-001"})},
 		{"find_entities, grouped", "find_entities", target{}, always(harness.Args{"type": "host", "group_by": "os.version"})},
-		{"annotate_entity, durable", "annotate_entity", target{}, onHost(harness.Args{"annotations": map[string]string{"owner": "bench"}})},
+		{"annotate_entity, durable", "annotate_entity", target{}, func(rng *rand.Rand) harness.Args {
+			return onHost(harness.Args{"annotations": map[string]string{"ticket": fmt.Sprint(rng.Int())}})(rng)
+		}},
 	}
 }
 
@@ -146,11 +149,12 @@ func (b *bench) measureEntityMemory(ctx context.Context, f *loadedFleet) error {
 	return nil
 }
 
-// measureQuiet compares the disk after some heartbeats with that after three times as many.
+// measureQuiet compares the disk in the first and the last third of a run of heartbeats.
+// The size rises and falls with compactions, so each third counts at its smallest.
 func (b *bench) measureQuiet(ctx context.Context, f *loadedFleet) (err error) {
-	var sizes [2]float64
+	sizes := make([]float64, quietSamples)
 	for i := range sizes {
-		for range (i + 1) * quietHeartbeats {
+		for range heartbeatsPerSample {
 			f.reported = f.reported.Add(time.Minute)
 			if _, err := timeSending(ctx, f.server, f.Report(f.reported)); err != nil {
 				return err
@@ -160,7 +164,8 @@ func (b *bench) measureQuiet(ctx context.Context, f *loadedFleet) (err error) {
 			return err
 		}
 	}
-	b.table.row("Disk after three times the heartbeats / before", sizes[1]/sizes[0], atMost(1.05),
-		"%.0f KiB, then %.0f KiB, on the small fleet", sizes[0]/1024, sizes[1]/1024)
+	early, late := slices.Min(sizes[:quietSamples/3]), slices.Min(sizes[2*quietSamples/3:])
+	b.table.row("Disk while nothing changes, late / early", late/early, atMost(1.05),
+		"%.0f KiB, then %.0f KiB, on the small fleet", early/1024, late/1024)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -25,7 +26,7 @@ func TestTheDemoAnswersItsTwentyQuestions(t *testing.T) {
 	questions := documentedQuestion.FindAllStringSubmatch(string(page), -1)
 	require.Len(t, questions, 20)
 
-	server := startServer(t)
+	server, began := startServer(t), time.Now()
 	assert.Contains(t, probe(t, server, "demo", "--once", "--mcp-url", server.URL("/mcp")), server.URL("/mcp"))
 	session := connect(t, server).ClientSession
 
@@ -38,9 +39,7 @@ func TestTheDemoAnswersItsTwentyQuestions(t *testing.T) {
 			var answer string
 			for _, line := range calls {
 				tool, text, _ := strings.Cut(line, " ")
-				var arguments args
-				require.NoError(t, json.Unmarshal([]byte(text), &arguments))
-				answer = client{session, t}.answer(tool, arguments)
+				answer = client{session, t}.answer(tool, argumentsAt(t, began, text))
 			}
 			for _, quote := range quotes {
 				assert.Contains(t, answer, quote[1])
@@ -51,4 +50,17 @@ func TestTheDemoAnswersItsTwentyQuestions(t *testing.T) {
 	slices.Sort(sizes)
 	require.NotEmpty(t, sizes)
 	assert.Less(t, sizes[len(sizes)/2], 6000, "the median answer, in bytes")
+}
+
+// argumentsAt decodes arguments whose instants count back from now, so that a slow machine asks the same question.
+func argumentsAt(t *testing.T, now time.Time, text string) (arguments args) {
+	require.NoError(t, json.Unmarshal([]byte(text), &arguments))
+	for _, name := range []string{"onset", "as_of"} {
+		if instant, ok := arguments[name].(string); ok {
+			ago, err := time.ParseDuration(instant)
+			require.NoError(t, err)
+			arguments[name] = now.Add(-ago)
+		}
+	}
+	return arguments
 }
