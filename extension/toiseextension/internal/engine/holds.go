@@ -60,6 +60,7 @@ func (e *Engine) open(span store.Span, home *thing, digest observe.Digest) *hold
 
 // attach enters a hold under the keys that it was made with.
 func (e *Engine) attach(h *hold, home *thing, peerOf func(observe.Key) *thing) {
+	h.shareText(home)
 	h.home, home.holds = home, append(home.holds, h)
 	if len(h.Links) > 0 {
 		h.ties = make([]tie, len(h.Links))
@@ -68,17 +69,28 @@ func (e *Engine) attach(h *hold, home *thing, peerOf func(observe.Key) *thing) {
 		peer := peerOf(h.Links[i].Peer)
 		h.ties[i] = tie{hold: h, peer: peer, link: int32(i), slot: int32(len(peer.referrers))}
 		peer.referrers = append(peer.referrers, &h.ties[i])
-		// Equal text is kept once.
-		if h.Links[i].Peer == peer.key {
-			h.Links[i].Peer = peer.key
-		}
-	}
-	if h.Key == home.key {
-		h.Key = home.key
+		share(&h.Links[i].Peer, peer.key)
 	}
 	e.byDigest[h.digest] = h
 	e.addresses.add(h)
 	e.startTimer(h)
+}
+
+// shareText keeps one copy of what a hold says in the same words as its neighbours.
+func (h *hold) shareText(home *thing) {
+	const neighbours = 4
+	share(&h.Key, home.key)
+	for _, other := range home.holds[max(0, len(home.holds)-neighbours):] {
+		share(&h.Key, other.Key)
+		share(&h.Attrs, other.Attrs)
+		share(&h.Source.Name, other.Source.Name)
+	}
+}
+
+func share[T comparable](own *T, other T) {
+	if *own == other {
+		*own = other
+	}
 }
 
 func (e *Engine) detach(h *hold) {

@@ -19,7 +19,6 @@ const (
 	tableLog         = 'l'
 	tableMeta        = 'm'
 	tableNames       = 'n'
-	tableSpans       = 's'
 	tableTallies     = 't'
 	tableVersions    = 'v'
 	tableReferences  = 'w'

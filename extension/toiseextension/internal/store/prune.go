@@ -16,20 +16,19 @@ const deletesPerBatch = 10_000
 func (s *Store) Prune(ctx context.Context, horizon observe.Time) (forgotten []model.Hash, err error) {
 	// The version just before the horizon is the "before" of a change at it.
 	p := &pruner{store: s, reader: s.NewReader(), batch: s.NewBatch(0), horizon: horizon - 1}
-	p.table(ctx, tableLog, func(key, _ *cursor) bool { key.serial(); return key.newestFirst() < p.horizon })
-	p.table(ctx, tableSpans, func(key, _ *cursor) bool { key.serial(); return key.oldestFirst() < p.horizon })
-	p.table(ctx, tableReferences, func(key, _ *cursor) bool { key.serial(); return key.fixed32() < tick(p.horizon) })
-	p.table(ctx, tableGaps, func(key, _ *cursor) bool { return key.oldestFirst() < p.horizon })
-	p.table(ctx, tableIntervals, func(key, _ *cursor) bool {
+	p.table(ctx, tableLog, func(key *cursor) bool { key.serial(); return key.newestFirst() < p.horizon })
+	p.table(ctx, tableReferences, func(key *cursor) bool { key.serial(); return key.fixed32() < tick(p.horizon) })
+	p.table(ctx, tableGaps, func(key *cursor) bool { return key.oldestFirst() < p.horizon })
+	p.table(ctx, tableIntervals, func(key *cursor) bool {
 		key.take(termBytes + 1) // and the class
 		return key.fixed32() < tick(p.horizon.Add(-PromptNews))
 	})
-	p.table(ctx, tableTallies, func(key, _ *cursor) bool {
+	p.table(ctx, tableTallies, func(key *cursor) bool {
 		shift := shiftAt(int(key.byte()))
 		return int64(key.fixed64()) < int64(p.horizon>>shift)
 	})
 	baseline := false // the newest commit before the horizon names the state at it
-	p.table(ctx, tableCommits, func(key, _ *cursor) (dead bool) {
+	p.table(ctx, tableCommits, func(key *cursor) (dead bool) {
 		dead, baseline = baseline, key.newestFirst() < p.horizon
 		return dead
 	})
@@ -69,17 +68,17 @@ func (p *pruner) records(ctx context.Context, table byte) iter.Seq2[*cursor, *cu
 	}
 }
 
-func (p *pruner) table(ctx context.Context, table byte, dead func(key, value *cursor) bool) {
-	for key, value := range p.records(ctx, table) {
+func (p *pruner) table(ctx context.Context, table byte, dead func(key *cursor) bool) {
+	for key := range p.records(ctx, table) {
 		whole := key.rest
-		if key.byte(); dead(key, value) {
+		if key.byte(); dead(key) {
 			p.batch.delete(whole)
 		}
 		p.flushIfFull()
 	}
 }
 
-// versions keeps, for each subject, its baseline: the version that was in force at the horizon, was known by then, and has
+// versions drops the spans that ended before the horizon. It keeps, for each subject, its baseline: the version that was in force at the horizon, was known by then, and has
 // not been overridden since. All that sorts after it goes, and so does a baseline that is a deletion.
 func (p *pruner) versions(ctx context.Context) {
 	var subject Subject
@@ -92,6 +91,12 @@ func (p *pruner) versions(ctx context.Context) {
 		if next := key.subject(); next != subject {
 			p.flushIfFull() // never between a deletion and the version that it ends
 			subject, overridden, decided, passed = next, 0, 0, false
+		}
+		if key.rest[0] == spanMark {
+			if key.byte(); key.oldestFirst() < p.horizon {
+				p.batch.delete(whole)
+			}
+			continue
 		}
 		since := key.newestFirst()
 		if !passed && key.lag(since) > p.horizon {

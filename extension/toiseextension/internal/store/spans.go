@@ -74,7 +74,15 @@ func (b *Batch) spanKey(s *Span) buffer {
 	if s.Open() {
 		return b.key(tableHolds).serial(s.Root).fixed64(s.Number)
 	}
-	return b.key(tableSpans).serial(s.Root).oldestFirst(s.Until).fixed64(s.Number)
+	return b.key(tableVersions).closedSpans(s.Root).oldestFirst(s.Until).fixed64(s.Number)
+}
+
+// spanMark follows an entity in the keys of its closed spans. They are filed beside its versions, which say much the same,
+// so that the two compress together. No time, written newest first, starts with it.
+const spanMark = 0
+
+func (b buffer) closedSpans(root model.Serial) buffer {
+	return b.subject(EntitySubject(root), nil).byte(spanMark)
 }
 
 // PutSpan writes a span, or rewrites it in place if its Root, Until and Number are unchanged.
@@ -157,7 +165,7 @@ func (r *Reader) holds(prefix buffer) iter.Seq[*Span] {
 // ClosedSpans yields an entity's spans that ended in (after, through].
 func (r *Reader) ClosedSpans(root model.Serial, after, through observe.Time) iter.Seq[*Span] {
 	return func(yield func(*Span) bool) {
-		prefix := keyIn(tableSpans).serial(root)
+		prefix := keyIn(tableVersions).closedSpans(root)
 		for key, value := range r.scan(prefix.fork().oldestFirst(after+1), prefix.fork().oldestFirst(through).end(), len(prefix)) {
 			if !yield(value.span(root, key.oldestFirst(), key.fixed64())) {
 				return

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"go.uber.org/zap"
 )
@@ -68,9 +67,9 @@ func pebbleOptions(fs FS, cache *pebble.Cache, logger *zap.Logger) *pebble.Optio
 		// The default would end the process. The read that met the damage fails, and says so.
 		EventListener: &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},
 	}
-	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	options.Levels[0].BlockSize = 8 << 10
-	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionBalanced })
+	options.Levels[0].FilterPolicy = newIDFilter()
+	options.Levels[0].BlockSize = 16 << 10
+	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionGood })
 	return options
 }
 

@@ -1,0 +1,78 @@
+package graph
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/internal/store"
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// LoadProjection builds the live graph from the newest version of each entity and relation that a hold names.
+// The holds must come in order of entity.
+func LoadProjection(s *store.Store, vocabulary *observe.Vocabulary, holds <-chan []*store.Span) (*Projection, error) {
+	// A reader for each kind of version keeps each moving forward.
+	l := loader{Projection: NewProjection(vocabulary), entityVersions: s.NewReader(), relationVersions: s.NewReader()}
+	for chunk := range holds {
+		for _, hold := range chunk {
+			l.loadEntity(hold)
+			l.loadRelations(hold)
+		}
+	}
+	// Postings that are added in order fill their pages, and need no search.
+	slices.SortFunc(l.postings, func(a, b posting) int {
+		if a.term() != b.term() {
+			return cmp.Compare(a.term(), b.term())
+		}
+		return cmp.Compare(a.serial, b.serial)
+	})
+	for _, p := range l.postings {
+		l.index.postings.Load(p)
+	}
+	for serial, beats := range l.entityVersions.Pulses() {
+		if e := l.Entity(serial); e != nil {
+			l.Beat(e, beats.Last, beats.Count)
+		}
+	}
+	return l.Projection, errors.Join(l.entityVersions.Err(), l.entityVersions.Close(), l.relationVersions.Err(), l.relationVersions.Close())
+}
+
+type loader struct {
+	*Projection
+	entityVersions, relationVersions *store.Reader
+	postings                         []posting
+	latest                           *model.Entity
+}
+
+func (l *loader) loadEntity(hold *store.Span) {
+	if !hold.Holding() {
+		return
+	}
+	if l.latest == nil || l.latest.Serial != hold.Root {
+		version := l.entityVersions.Latest(store.EntitySubject(hold.Root))
+		if !version.Present() {
+			return
+		}
+		l.latest = version.Entity(hold.Root)
+		l.entities.Load(hold.Root, l.latest)
+		l.counts.Entities[l.latest.Type]++
+		for _, t := range termsOf(l.latest, l.vocabulary) {
+			l.postings = append(l.postings, t.posting(hold.Root))
+		}
+	}
+	l.latest.Pulse.Beat(hold.Last, 0)
+}
+
+func (l *loader) loadRelations(hold *store.Span) {
+	for i := range hold.Links {
+		key := hold.Relation(i)
+		if _, _, loaded := l.Relation(key); loaded {
+			continue
+		}
+		if version := l.relationVersions.Latest(store.RelationSubject(key)); version.Present() {
+			l.SetRelation(version.Relation(key), version.Shape)
+		}
+	}
+}
