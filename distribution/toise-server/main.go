@@ -2,9 +2,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"syscall"
 
@@ -21,7 +23,10 @@ import (
 const description = "Toise, an OpenTelemetry Collector that keeps a graph of your infrastructure"
 
 func main() {
-	if newCommand().Execute() != nil {
+	// The Collector listens for these only once it has started, which is a moment after it says that it is ready.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if newCommand().ExecuteContext(ctx) != nil {
 		os.Exit(1) // cobra has printed it
 	}
 }
@@ -29,9 +34,10 @@ func main() {
 func newCommand() *cobra.Command {
 	builtin := newBuiltin()
 	root := otelcol.NewCommand(otelcol.CollectorSettings{
-		BuildInfo:      component.BuildInfo{Command: "toise-server", Description: description, Version: version()},
-		Factories:      components,
-		LoggingOptions: []zap.Option{zap.WrapCore(quieten)},
+		BuildInfo:               component.BuildInfo{Command: "toise-server", Description: description, Version: version()},
+		Factories:               components,
+		DisableGracefulShutdown: true, // main's context asks for it instead
+		LoggingOptions:          []zap.Option{zap.WrapCore(quieten)},
 		ConfigProviderSettings: otelcol.ConfigProviderSettings{ResolverSettings: confmap.ResolverSettings{
 			ProviderFactories: []confmap.ProviderFactory{
 				envprovider.NewFactory(), fileprovider.NewFactory(), yamlprovider.NewFactory(),
