@@ -129,6 +129,17 @@ func TestRhythm(t *testing.T) {
 	}
 }
 
+func TestBackfillIsForgottenByItsOwnClock(t *testing.T) {
+	p, sink := startRecording(t)
+	start := sink.now().Add(-24 * time.Hour)
+	p.sendAt(start, phase(2))
+	for hour := range 3 {
+		p.sendAt(start.Add(time.Duration(hour)*time.Hour), steady)
+	}
+	p.sendAt(start.Add(2*time.Hour), phase(2))
+	assert.Equal(t, []string{"Running", "Running"}, sink.takePhases())
+}
+
 func TestFullCacheForgetsButStaysRight(t *testing.T) {
 	p, sink := startRecording(t, func(cfg *Config, _ *exporter.Settings) { cfg.CacheSize = 16 })
 	flood := func(from int) {

@@ -67,7 +67,7 @@ func (r *request) scanMetrics(resource pmetric.ResourceMetrics) {
 func (r *request) metricPlan(name string) *rules.Plan {
 	plan, ok := r.metrics.plans.Get(name)
 	if !ok {
-		plan = r.feed.plans.getOrMake(fingerprint.Text(name), r.now, func() *rules.Plan { return r.feed.Rules.MetricPlan(name) })
+		plan = r.feed.plans.getOrMake(fingerprint.Text(name), r.newest, func() *rules.Plan { return r.feed.Rules.MetricPlan(name) })
 		r.metrics.plans.PutWithin(maxMetricNames, name, plan)
 	}
 	return plan
@@ -83,7 +83,7 @@ func (r *request) introduce(metric pmetric.Metric, plan *rules.Plan) {
 	point := points.At(points.Len() - 1)
 	hash := fingerprint.Map(point.Attributes())
 	if known, _ := r.feed.introductions.get(s.resource); known.print != hash {
-		r.feed.introductions.put(s.resource, introduction{hash, r.feed.Rules.Introduce(plan, point.Attributes())}, r.now)
+		r.feed.introductions.put(s.resource, introduction{hash, r.feed.Rules.Introduce(plan, point.Attributes())}, r.newest)
 	}
 	retraction := r.add(s.resource.Then(fingerprint.Hash(aboutRetraction)), r.credible(point.Timestamp()))
 	retraction.topic, retraction.input = aboutRetraction, s.input

@@ -58,8 +58,10 @@ type report struct {
 
 // request is the scratch space of one request. It is used again and again, so that steady input allocates nothing.
 type request struct {
-	feed    *Feed
-	now     observe.Time
+	feed *Feed
+	now  observe.Time
+	// newest is the latest time in any telemetry so far.
+	newest  observe.Time
 	notices notice.Tally
 
 	reports []report
@@ -72,6 +74,7 @@ type request struct {
 	sorted   []*report
 	reminded []*report
 	delivery repeats.Delivery
+	texts    texts
 
 	metrics metricScan
 	traces  traceScan
@@ -90,7 +93,11 @@ func (r *request) reset() {
 }
 
 // credible converts a timestamp of the telemetry's.
-func (r *request) credible(t pcommon.Timestamp) observe.Time { return observe.Time(t).Credible(r.now) }
+func (r *request) credible(timestamp pcommon.Timestamp) observe.Time {
+	t := observe.Time(timestamp).Credible(r.now)
+	r.newest = max(r.newest, t)
+	return t
+}
 
 // count adds an item to its report. If that is new, the caller must fill it in before the next call.
 func (r *request) count(hash fingerprint.Hash, t observe.Time, slice int) (rep *report, isNew bool) {
@@ -146,9 +153,12 @@ func (r *request) derive(rep *report) *repeats.Meaning {
 	if rep.verdict != spans.NeverFailed {
 		m = &repeats.Meaning{Claims: rep.verdict.Claims(rep.side, m.Claims)}
 	}
-	if !rep.trace.IsEmpty() {
-		for i := range m.Claims {
+	for i := range m.Claims {
+		if !rep.trace.IsEmpty() {
 			m.Claims[i].Note = rep.trace.String()
+		}
+		if rep.topic != aboutEvent { // events have little in common
+			r.texts.share(&m.Claims[i])
 		}
 	}
 	return m

@@ -61,7 +61,7 @@ func (r *request) scanSpans(resource ptrace.ResourceSpans) {
 	s, set := &r.traces, r.feed.Rules
 	s.resource, s.print = resource.Resource(), resourcePrint(resource.Resource())
 	bare := rules.Input{Plan: s.plans[ptrace.SpanKindInternal], Resource: s.resource}
-	s.caller = r.feed.callers.getOrMake(s.print, r.now, func() caller {
+	s.caller = r.feed.callers.getOrMake(s.print, r.newest, func() caller {
 		f := set.Facts(&bare)
 		return caller{set.CallerPrint(f), spans.ResourceSide(set, f)}
 	})
@@ -126,7 +126,7 @@ func (r *request) noteSpan(hash fingerprint.Hash, span ptrace.Span, kind ptrace.
 		set := r.feed.Rules
 		rep.topic, rep.trace = aboutItem, span.TraceID()
 		rep.input = rules.Input{Plan: r.traces.plans[kind], Resource: r.traces.resource, Attrs: span.Attributes()}
-		rep.side = r.feed.sides.getOrMake(hash, r.now, func() *spans.Side { return spans.NewSide(set, set.Facts(&rep.input), kind) })
+		rep.side = r.feed.sides.getOrMake(hash, r.newest, func() *spans.Side { return spans.NewSide(set, set.Facts(&rep.input), kind) })
 		if rep.side != nil {
 			rep.dependency = rep.side.Dependency
 		}

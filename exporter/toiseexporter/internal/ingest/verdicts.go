@@ -42,7 +42,7 @@ func (r *request) judge() {
 		if len(slice) > 0 && slice[0].report.Time>>eventSlice != rep.Time>>eventSlice {
 			conclude()
 		}
-		health := r.feed.healths.getOrMake(rep.dependency, r.now, func() *spans.Health { return new(spans.Health) })
+		health := r.feed.healths.getOrMake(rep.dependency, r.newest, func() *spans.Health { return new(spans.Health) })
 		health.Add(rep.Time, rep.Count, rep.errors)
 		slice = append(slice, judged{rep, health})
 	}

@@ -19,8 +19,6 @@ const (
 	// which heals any disagreement with the sink.
 	resendAfter  = 25 * time.Minute
 	resendSpread = 10 * time.Minute
-	// forgetAfter is how long an entry that is not used is kept, at least.
-	forgetAfter = time.Hour
 	// holdsPerEntry bounds the holds, of which most entries have one or two.
 	holdsPerEntry = 4
 )
@@ -111,21 +109,21 @@ func (e *entry) hear(t observe.Time) time.Duration {
 	return e.rhythm.period()
 }
 
-// find returns the entry for a fingerprint, or nil. An entry's holds are kept for as long as it is.
-func (c *Cache) find(report fingerprint.Hash, now observe.Time) *entry {
-	c.makeRoom(now)
-	e, _ := c.entries.Get(report)
+// find returns the entry for a report, or nil. An entry's holds are kept for as long as it is.
+func (c *Cache) find(r Report) *entry {
+	c.makeRoom(r.Time)
+	e, _ := c.entries.Get(r.Print)
 	if e != nil && e.generation != c.aged {
 		c.keep(e)
 	}
 	return e
 }
 
-func (c *Cache) makeRoom(now observe.Time) {
-	if c.entries.Full(c.limit) || c.holds.Full(holdsPerEntry*c.limit) || now.Sub(c.aged) > forgetAfter {
+func (c *Cache) makeRoom(t observe.Time) {
+	if c.entries.Full(c.limit) || c.holds.Full(holdsPerEntry*c.limit) || t.Sub(c.aged) > recent.Span {
 		c.entries.Age()
 		c.holds.Age()
-		c.aged = max(now, c.aged+1)
+		c.aged = max(t, c.aged+1)
 	}
 }
 

@@ -37,7 +37,7 @@ func (d *Delivery) Begin(cache *Cache, now observe.Time) {
 func (d *Delivery) Repeat(r Report) bool {
 	d.cache.mu.Lock()
 	defer d.cache.mu.Unlock()
-	e := d.cache.find(r.Print, d.now)
+	e := d.cache.find(r)
 	switch {
 	case e == nil:
 		return r.Rises && r.Total <= 0
@@ -114,7 +114,7 @@ func (d *Delivery) Commit(unknown []int) {
 			}
 		}
 		d.heard(s)
-		d.cache.makeRoom(d.now)
+		d.cache.makeRoom(s.Time)
 		d.cache.entries.Put(s.Print, s.entry)
 		d.cache.keep(s.entry)
 	}

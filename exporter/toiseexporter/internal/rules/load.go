@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -36,6 +37,15 @@ type Set struct {
 
 // Load reads the built-in rules and then each file, which adds to what came before it or overrides that.
 func Load(paths ...string) (*Set, error) {
+	if len(paths) == 0 {
+		return loadBuiltin()
+	}
+	return compile(paths)
+}
+
+var loadBuiltin = sync.OnceValues(func() (*Set, error) { return compile(nil) })
+
+func compile(paths []string) (*Set, error) {
 	s := &Set{
 		Vocabulary: &observe.Vocabulary{
 			Entities:  map[string]*observe.EntityType{},

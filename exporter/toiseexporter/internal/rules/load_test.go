@@ -34,7 +34,7 @@ func TestFaultsNameFileAndLine(t *testing.T) {
 
 func TestFileChangesOnlyWhatItStates(t *testing.T) {
 	t.Chdir(t.TempDir())
-	builtin, err := Load()
+	builtin, err := load(t, "")
 	require.NoError(t, err)
 	mine, err := load(t, "entities: {k8s.pod: {lifetime: 2d}}")
 	require.NoError(t, err)
