@@ -3,6 +3,7 @@ package toiseextension
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.uber.org/zap"
 
+	"github.com/toise/toise/extension/toiseextension/internal/control"
 	"github.com/toise/toise/extension/toiseextension/internal/graphdb"
 	"github.com/toise/toise/extension/toiseextension/internal/metadata"
 	"github.com/toise/toise/extension/toiseextension/internal/ops"
@@ -30,6 +32,7 @@ type toiseExtension struct {
 
 	server *server
 	graphs *graphdb.Set
+	socket io.Closer
 
 	ingesting, faulted atomic.Bool
 }
@@ -66,6 +69,9 @@ func (e *toiseExtension) Start(ctx context.Context, host component.Host) (err er
 	if err != nil {
 		return errors.Join(err, e.Shutdown(ctx))
 	}
+	if e.socket, err = control.Listen(e.config.DataDir, e.graphs); err != nil {
+		e.settings.Logger.Warn("The data directory has no control socket, so a backup needs the server stopped", zap.Error(err))
+	}
 
 	service := &ops.Service{
 		Graphs:          e.graphs,
@@ -82,15 +88,19 @@ func (e *toiseExtension) Start(ctx context.Context, host component.Host) (err er
 
 // Shutdown releases the port and then the data directory.
 func (e *toiseExtension) Shutdown(ctx context.Context) error {
-	var errs []error
-	if e.server != nil {
-		errs, e.server = append(errs, e.server.stop(ctx)), nil
+	if e.server == nil {
+		return nil // it never started, or has stopped
+	}
+	err := e.server.stop(ctx)
+	e.server = nil
+	if e.socket != nil {
+		err = errors.Join(err, e.socket.Close())
 	}
 	if e.graphs != nil {
-		errs, e.graphs = append(errs, e.graphs.Close()), nil
+		err = errors.Join(err, e.graphs.Close())
 	}
 	e.metrics.Shutdown()
-	return errors.Join(errs...)
+	return err
 }
 
 // Dependencies has the authenticator start first.
