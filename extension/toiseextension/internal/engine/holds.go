@@ -143,9 +143,7 @@ func (e *Engine) split(h *hold, at observe.Time, end model.Deletion) {
 	before.Until, before.End = at, end
 	e.addClosed(&before)
 	e.disturb(&h.Span, at)
-	if h.Since < at {
-		h.Since, h.Recorded, h.Number = at, e.stamp, e.nextSpan()
-	}
+	h.Since, h.Recorded, h.Number = max(h.Since, at), e.stamp, e.nextSpan()
 	e.save(h)
 }
 

@@ -37,9 +37,8 @@ func (e *Engine) reopen(r report) *hold {
 	if last.End.Source != model.ByExpiry || r.at < last.Last || !e.admitLinks(&last.Claim) {
 		return nil
 	}
-	e.removeClosed(last)
 	e.disturb(last, last.Since)
-	return e.open(*last, r.home, last.Digest())
+	return e.open(e.removeClosed(last), r.home, last.Digest())
 }
 
 // interrupt records a different claim that falls among a hold's reports. It lasts until the hold's next one.
@@ -65,11 +64,10 @@ func (e *Engine) recordPast(r report, h *hold) {
 	if h != nil {
 		track = append(track, &h.Span)
 		if r.at < h.First {
+			e.split(h, h.Since, model.Deletion{}) // its precedence changes, and perhaps which incarnation came first
 			h.First = r.at
-			e.disturb(&h.Span, h.Since) // its precedence has changed, and perhaps which incarnation came first
 			e.reconsiderPartials(h.home)
 			e.addressesChanged(h)
-			e.save(h)
 		}
 	}
 	next := track[0]
@@ -98,8 +96,8 @@ func (e *Engine) interruptClosed(r report, span *store.Span, later []*store.Span
 		}
 		return
 	}
-	e.removeClosed(span)
-	before, rest := *span, *span
+	before := e.removeClosed(span)
+	rest := before
 	before.Until, before.End = min(e.after(span.Since, r.at), span.Until), endingBy(&r.Claim)
 	rest.Since = span.Until
 	end := span.End
@@ -125,8 +123,7 @@ func (e *Engine) prolong(r report, span *store.Span) {
 	if span.End.Source != model.ByExpiry {
 		return
 	}
-	e.removeClosed(span)
-	longer := *span
+	longer := e.removeClosed(span)
 	longer.Until = min(r.at.Add(e.lifetime(&r.Claim)), e.stamp)
 	h := r.home.holdOf(&r.Claim)
 	later := e.closedTrack(report{Claim: r.Claim, home: r.home, at: span.Until}, h)

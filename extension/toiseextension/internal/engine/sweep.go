@@ -124,14 +124,15 @@ func (e *Engine) reliedOn(h *hold) bool {
 
 // checkpoint is a hold whose last report is newer than the store's.
 type checkpoint struct {
-	hold   *hold
+	hold *hold
+	// queued is by pace, so that the end of a backfill is saved by the next sweep.
 	queued observe.Time
 }
 
 func (e *Engine) queueCheckpoint(h *hold) {
 	if !h.checkpointing {
 		h.checkpointing = true
-		e.checkpoints = append(e.checkpoints, checkpoint{h, e.stamp})
+		e.checkpoints = append(e.checkpoints, checkpoint{h, e.hearing.now.pace})
 	}
 }
 
@@ -140,7 +141,7 @@ func (e *Engine) checkpoint(all bool) {
 	budget := max(leastCheckpoints, len(e.checkpoints)/checkpointShare)
 	done := 0
 	for _, c := range e.checkpoints {
-		if !all && (done == budget || e.stamp.Sub(c.queued) < checkpointAge) {
+		if !all && (done == budget || e.stamp.Add(e.hearing.gain()).Sub(c.queued) < checkpointAge) {
 			break
 		}
 		done++

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/internal/store"
 	"github.com/toise/toise/extension/toiseextension/observe"
@@ -72,7 +70,11 @@ func (e *Engine) disturbRelation(key model.RelationKey, from observe.Time) {
 // closedSpans returns an entity's closed spans that end after a time, and perhaps others.
 func (e *Engine) closedSpans(w *work, after observe.Time) []*store.Span {
 	if after < w.loaded && after < w.horizon {
-		w.closed = slices.AppendSeq(w.closed, e.disk.ClosedSpans(w.serial, after, w.loaded))
+		for span := range e.disk.ClosedSpans(w.serial, after, w.loaded) {
+			if span.Voided == 0 {
+				w.closed = append(w.closed, span)
+			}
+		}
 		w.loaded = after
 	}
 	return w.closed
@@ -93,22 +95,39 @@ func (e *Engine) spans(w *work, from observe.Time) (spans []*store.Span) {
 	return spans
 }
 
-// addClosed records a closed span, unless it covers no time.
+// addClosed records a closed span, and reports whether it covers any time.
 func (e *Engine) addClosed(span *store.Span) bool {
-	if e.ended = append(e.ended, span); span.Since >= span.Until {
+	span.Closed, e.ended = e.stamp, append(e.ended, span)
+	if span.Since >= span.Until {
+		if span.Recorded < e.stamp {
+			e.void(span)
+		}
 		return false
 	}
-	span.Closed = e.stamp
 	w := e.work(span.Root)
 	w.closed = append(w.closed, span)
 	e.batch.PutSpan(span)
 	return true
 }
 
-func (e *Engine) removeClosed(span *store.Span) {
+// removeClosed takes back a closed span, and returns a new one like it for the caller to amend.
+func (e *Engine) removeClosed(span *store.Span) store.Span {
 	w := e.work(span.Root)
 	w.closed = without(w.closed, span)
-	e.batch.DeleteSpan(span)
+	if span.Recorded < e.stamp {
+		e.void(span)
+	} else {
+		e.batch.DeleteSpan(span)
+	}
+	like := *span
+	like.Number, like.Recorded = e.nextSpan(), e.stamp
+	return like
+}
+
+func (e *Engine) void(span *store.Span) {
+	void := *span
+	void.Voided = e.stamp
+	e.batch.PutSpan(&void)
 }
 
 // keyOf returns an entity's type and identity, or nothing if it has never been in the graph and nothing names it.

@@ -63,7 +63,7 @@ func (m moment) spans(root model.Serial) iter.Seq[*store.Span] {
 		}
 		for _, spans := range []iter.Seq[*store.Span]{m.disk.Holds(root), m.disk.ClosedSpans(root, endedAfter, observe.EndOfTime)} {
 			for span := range spans {
-				if span.Since <= m.asOf && span.Recorded <= m.knownAt && (m.asOf < span.Until || m.knownAt < span.Closed) && !yield(span) {
+				if span.Stood(m.asOf, m.knownAt) && !yield(span) {
 					return
 				}
 			}

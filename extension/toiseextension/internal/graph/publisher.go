@@ -74,6 +74,9 @@ func (p *Publisher) View(at At, now observe.Time) View {
 	}
 	if at.AsKnownAt != 0 {
 		asOf = min(asOf, at.AsKnownAt) // nothing is known before it happens
+		if at.AsKnownAt < r.intake.Last {
+			r.intake.Last = r.lastIngestBy(at.AsKnownAt)
+		}
 		if at.AsKnownAt < state.Progress.Stamp {
 			r.knownAt = at.AsKnownAt
 		}
@@ -125,6 +128,14 @@ func (r *reading) Close() {
 		_ = r.disk.Close() // Err has reported whatever went wrong
 		r.publisher.release(r.state)
 	}
+}
+
+// lastIngestBy estimates the last arrival before a time, since only the gaps between them are kept.
+func (r *reading) lastIngestBy(t observe.Time) observe.Time {
+	for gap := range r.disk.Gaps(t) {
+		return min(t, gap.From)
+	}
+	return t
 }
 
 func (r *reading) knowsAll() bool { return r.knownAt == observe.EndOfTime }

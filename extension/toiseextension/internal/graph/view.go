@@ -25,7 +25,7 @@ type View interface {
 	Vocabulary() *observe.Vocabulary
 	// Commit returns the journal position of the newest commit that the view knows of.
 	Commit() uint64
-	// Intake returns what the graph has been sent up to now.
+	// Intake returns what the graph has been sent up to now. Its Last is no later than the view's knowledge.
 	Intake() model.Intake
 	// Counts returns how many entities and relations there are. Callers must not change it.
 	Counts() Counts

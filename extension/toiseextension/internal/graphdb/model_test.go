@@ -58,9 +58,9 @@ const (
 	retention   = 20 * time.Minute
 )
 
-func newHistory(t *testing.T, seed uint64) *history {
+func newHistory(t *testing.T, seed uint64, adjust ...func(*graphdb.Options)) *history {
 	h := &history{t: t, random: rand.New(rand.NewPCG(seed, 0)), used: map[observe.Time]bool{}, repeatable: map[track]observe.Claim{}}
-	h.g = newGraph(t, func(o *graphdb.Options) { o.Retention = time.Duration(seed%2) * retention })
+	h.g = newGraph(t, append(adjust, func(o *graphdb.Options) { o.Retention = time.Duration(seed%2) * retention })...)
 	h.ref.vocabulary = vocabulary(t)
 	h.g.Advance(time.Second)
 	return h

@@ -37,8 +37,10 @@ type Span struct {
 	First, Last observe.Time
 	// Recorded is when the span was opened, and Closed when it was closed, in recorded time.
 	Recorded, Closed observe.Time
-	Rhythm           time.Duration
-	Rest             Rest
+	// Voided, if not zero, is when a closed span was found to be wrong. It is kept for readers of what was known before.
+	Voided observe.Time
+	Rhythm time.Duration
+	Rest   Rest
 	// Folded marks a claim about an address that turned out to be Root's. Only its links count.
 	Folded bool
 	// End is why the span closed.
@@ -57,6 +59,11 @@ func (s *Span) Open() bool { return s.Until == observe.EndOfTime }
 
 // Covers reports whether the span includes an instant.
 func (s *Span) Covers(t observe.Time) bool { return s.Since <= t && t < s.Until }
+
+// Stood reports whether the span was taken to cover an instant, at a recorded time.
+func (s *Span) Stood(asOf, knownAt observe.Time) bool {
+	return s.Recorded <= knownAt && (s.Voided == 0 || knownAt < s.Voided) && s.Since <= asOf && (asOf < s.Until || knownAt < s.Closed)
+}
 
 // Holding reports whether the span keeps its entity in the graph.
 func (s *Span) Holding() bool { return s.Proof >= observe.Exists && !s.Folded }
@@ -90,7 +97,7 @@ func (b *Batch) PutSpan(s *Span) {
 	v := b.value().oldestFirst(s.Since).offset(s.First, s.Since).offset(s.Last, s.Since).offset(s.Recorded, s.Since)
 	v = v.int(int64(s.Home) - int64(s.Root)).int(int64(s.Rhythm)).byte(byte(s.Rest)).flag(s.Folded)
 	if !s.Open() {
-		v = v.offset(s.Closed, s.Recorded).deletion(s.End)
+		v = v.offset(s.Closed, s.Recorded).uint(uint64(s.Voided)).deletion(s.End)
 	}
 	v = v.text(s.Source.Name).text(string(s.Source.Signal)).byte(byte(s.Source.Rank))
 	v = b.names.append(v, s.Key.Type).text(string(s.Key.Attrs)).byte(byte(s.Proof)).text(string(s.Attrs))
@@ -118,7 +125,7 @@ func (c *cursor) span(root model.Serial, until observe.Time, number uint64) *Spa
 	s.First, s.Last, s.Recorded = c.offset(s.Since), c.offset(s.Since), c.offset(s.Since)
 	s.Home, s.Rhythm, s.Rest, s.Folded = model.Serial(int64(root)+c.int()), time.Duration(c.int()), Rest(c.byte()), c.flag()
 	if !s.Open() {
-		s.Closed, s.End = c.offset(s.Recorded), c.deletion()
+		s.Closed, s.Voided, s.End = c.offset(s.Recorded), observe.Time(c.uint()), c.deletion()
 	}
 	s.Source = observe.Source{Name: c.common(), Signal: observe.Signal(c.common()), Rank: observe.Rank(c.byte())}
 	s.Key, s.Proof, s.Attrs = observe.Key{Type: c.name(), Attrs: c.attrs()}, observe.Proof(c.byte()), c.attrs()
