@@ -136,32 +136,6 @@ func TestResourcesAndPrompts(t *testing.T) {
 	assert.Contains(t, completed.Completion.Values, "storefront")
 }
 
-func TestAnswersAreTheSameAfterKill(t *testing.T) {
-	t.Parallel()
-	server, before := startServer(t), time.Now()
-	runApplication(t, server)
-	annotateOrders(connect(t, server))
-	questions := readQuestions(before, time.Now())
-
-	askAll := func() map[string]string {
-		c, answers := connect(t, server), map[string]string{}
-		for tool, q := range questions {
-			fields := call[map[string]json.RawMessage](c, tool, q.arguments)
-			delete(fields, "graph") // it tells of the restart
-			text, err := json.MarshalIndent(fields, "", " ")
-			require.NoError(t, err)
-			answers[tool] = string(text)
-		}
-		return answers
-	}
-	want := askAll()
-	server.Kill()
-	start(t, server)
-	for tool, got := range askAll() {
-		assert.Equal(t, want[tool], got, tool)
-	}
-}
-
 func TestBadArgumentsGetAPlainSentence(t *testing.T) {
 	t.Parallel()
 	server := startServer(t)

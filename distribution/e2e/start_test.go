@@ -73,9 +73,9 @@ func TestABadConfigurationStopsTheStart(t *testing.T) {
 	}
 }
 
-// validate checks a configuration, which binds no port.
-func validate(t *testing.T, flags ...string) (string, error) {
-	output, err := exec.CommandContext(t.Context(), serverBinary, append([]string{"validate"}, flags...)...).CombinedOutput()
+// runServerCommand runs a subcommand, which binds no port, and returns what it printed.
+func runServerCommand(t *testing.T, command string, arguments ...string) (string, error) {
+	output, err := exec.CommandContext(t.Context(), serverBinary, append([]string{command}, arguments...)...).CombinedOutput()
 	return string(output), err
 }
 
@@ -86,11 +86,11 @@ func TestAnOpenBindNeedsConsent(t *testing.T) {
 		{"--otlp-http-listen", ":4318"},
 		{"--listen", "[::]:8080", "--set", "extensions.toise.allowed_hosts=[toise.example]"},
 	} {
-		output, err := validate(t, flags...)
+		output, err := runServerCommand(t, "validate", flags...)
 		assert.Error(t, err)
 		assert.Contains(t, output, "--allow-unauthenticated")
 
-		output, err = validate(t, append(flags, "--allow-unauthenticated")...)
+		output, err = runServerCommand(t, "validate", append(flags, "--allow-unauthenticated")...)
 		assert.NoError(t, err, output)
 	}
 }
@@ -98,9 +98,9 @@ func TestAnOpenBindNeedsConsent(t *testing.T) {
 func TestFlagValuesStayText(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"007", "${HOME}", "a: b #c", "$$"} {
-		output, err := exec.CommandContext(t.Context(), serverBinary, "print-config", "--format", "json", "--data-dir", name).CombinedOutput()
-		require.NoError(t, err, "%s", output)
-		assert.Contains(t, string(output), fmt.Sprintf(`"data_dir": %q`, name))
+		output, err := runServerCommand(t, "print-config", "--format", "json", "--data-dir", name)
+		require.NoError(t, err, output)
+		assert.Contains(t, output, fmt.Sprintf(`"data_dir": %q`, name))
 	}
 }
 

@@ -18,6 +18,8 @@ import (
 	"go.opentelemetry.io/collector/confmap/provider/yamlprovider"
 	"go.opentelemetry.io/collector/otelcol"
 	"go.uber.org/zap"
+
+	"github.com/toise/toise/extension/toiseextension/cli"
 )
 
 const description = "Toise, an OpenTelemetry Collector that keeps a graph of your infrastructure"
@@ -58,6 +60,7 @@ Change that configuration with the flags below or with --set, or add to it with
 			builtin.offerTo(cmd)
 		}
 	}
+	root.AddCommand(cli.Commands()...)
 	return root
 }
 
