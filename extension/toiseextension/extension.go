@@ -74,7 +74,7 @@ func (e *toiseExtension) Start(ctx context.Context, host component.Host) (err er
 	}
 
 	service := &ops.Service{
-		Graphs:          e.graphs,
+		Graphs:          ops.GraphsIn(e.graphs),
 		SameAsThreshold: e.config.SameAsThreshold,
 		Spellings:       e.config.TelemetryLabels,
 		OnCall:          e.recordCall,

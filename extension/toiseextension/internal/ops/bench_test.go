@@ -49,7 +49,7 @@ func shop(estate *querytest.Estate) {
 func BenchmarkTools(b *testing.B) {
 	estate := querytest.New(b)
 	shop(estate)
-	service := &ops.Service{Graphs: estate.Set(), SameAsThreshold: ops.DefaultSameAsThreshold}
+	service := &ops.Service{Graphs: ops.GraphsIn(estate.Set()), SameAsThreshold: ops.DefaultSameAsThreshold}
 	for _, call := range []struct {
 		name      string
 		op        *ops.Operation

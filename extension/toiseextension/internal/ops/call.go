@@ -9,7 +9,6 @@ import (
 
 	"github.com/toise/toise/extension/toiseextension/internal/engine"
 	"github.com/toise/toise/extension/toiseextension/internal/graph"
-	"github.com/toise/toise/extension/toiseextension/internal/graphdb"
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/internal/query"
 	"github.com/toise/toise/extension/toiseextension/observe"
@@ -21,7 +20,7 @@ type call struct {
 	service *Service
 	op      *Operation
 	caller  Caller
-	db      *graphdb.DB
+	db      Graph
 
 	graph *query.Graph
 	at    graph.At

@@ -30,7 +30,7 @@ type bench struct {
 
 func newBench(t *testing.T, adjust ...func(*graphdb.Options)) *bench {
 	estate := querytest.New(t, adjust...)
-	return &bench{estate, &ops.Service{Graphs: estate.Set(), SameAsThreshold: ops.DefaultSameAsThreshold}, t}
+	return &bench{estate, &ops.Service{Graphs: ops.GraphsIn(estate.Set()), SameAsThreshold: ops.DefaultSameAsThreshold}, t}
 }
 
 var caller = ops.Caller{Graph: observe.DefaultGraph, Actor: "oncall"}

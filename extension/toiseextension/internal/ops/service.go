@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/toise/toise/extension/toiseextension/internal/graph"
 	"github.com/toise/toise/extension/toiseextension/internal/graphdb"
+	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/internal/query"
+	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
 const (
@@ -18,9 +21,23 @@ const (
 	DefaultSameAsThreshold = 0.9
 )
 
+// Graph is what operations need of a graph.
+type Graph interface {
+	View(at graph.At) (graph.View, error)
+	Annotate(ctx context.Context, serial model.Serial, values observe.Attrs, author string) (model.Annotations, error)
+}
+
+// Graphs finds a graph that exists.
+type Graphs func(id string) (Graph, bool)
+
+// GraphsIn returns the graphs of a data directory.
+func GraphsIn(set *graphdb.Set) Graphs {
+	return func(id string) (Graph, bool) { return set.Graph(id) }
+}
+
 // Service runs operations on a set of graphs. Every call, on every transport, goes through it.
 type Service struct {
-	Graphs *graphdb.Set
+	Graphs Graphs
 	// SameAsThreshold is the confidence from which a same_as relation joins a canonical group.
 	SameAsThreshold float64
 	Spellings       query.Spellings
@@ -52,7 +69,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, op *Operation, argume
 }
 
 func (s *Service) call(ctx context.Context, caller Caller, op *Operation, arguments json.RawMessage) (json.RawMessage, error) {
-	db, ok := s.Graphs.Graph(caller.Graph)
+	db, ok := s.Graphs(caller.Graph)
 	if !ok {
 		return nil, refuse(NotFound, "graph %s does not exist; check its id, or send it telemetry first", quote(caller.Graph))
 	}

@@ -28,7 +28,7 @@ func newService(t *testing.T) *ops.Service {
 		service:checkout; runs_on host:checker-1
 		host:checker-1
 		k8s.pod:k8s.pod.name=web-1,k8s.namespace.name=shop`)
-	return &ops.Service{Graphs: estate.Set(), SameAsThreshold: ops.DefaultSameAsThreshold}
+	return &ops.Service{Graphs: ops.GraphsIn(estate.Set()), SameAsThreshold: ops.DefaultSameAsThreshold}
 }
 
 func post(handler http.Handler, body string, header map[string]string) *httptest.ResponseRecorder {
