@@ -44,7 +44,8 @@ linters:
             - pkg: github.com/open-telemetry/opentelemetry-collector-contrib
               desc: the graph knows nothing of the Collector
         pebble:
-          files: ["$all", "!**/toiseextension/internal/store/**"]
+          # Tests may give the store a file system that crashes or fails.
+          files: ["$all", "!$test", "!**/toiseextension/internal/store/**"]
           deny:
             - pkg: github.com/cockroachdb/pebble
               desc: only store knows how the graph is kept
