@@ -21,7 +21,7 @@ func (e *Engine) define(vocabulary *observe.Vocabulary) {
 	rekeyed := func(key observe.Key) bool {
 		return !reflect.DeepEqual(e.vocabulary.Entity(key.Type).Identity, vocabulary.Entity(key.Type).Identity)
 	}
-	affected := slices.DeleteFunc(slices.Clone(e.timers), func(h *hold) bool {
+	affected := slices.DeleteFunc(e.timers.holds(), func(h *hold) bool {
 		return !rekeyed(h.Key) && !slices.ContainsFunc(h.Links, func(link observe.Link) bool {
 			return rekeyed(link.Peer) || e.vocabulary.Relation(link.Type).Symmetric != vocabulary.Relation(link.Type).Symmetric
 		})

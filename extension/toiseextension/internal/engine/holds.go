@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/internal/store"
@@ -17,7 +18,11 @@ type hold struct {
 	digest observe.Digest
 	// heard is when its last report arrived, or zero if none has since the start.
 	heard instant
-	timer timer
+	// lasts is its lifetime, and timer its index among the timers.
+	lasts time.Duration
+	timer int32
+	// timeBound is set if what its keys mean depends on when it was last reported.
+	timeBound bool
 	// outstaying is set once it has lapsed, while others rely on it.
 	outstaying bool
 	// stored is set while the store has it under its present key. The other flags keep it from being queued twice.

@@ -72,10 +72,11 @@ func (e *Engine) loadHolds(held chan<- []*store.Span, progress func(claims int))
 		}
 		e.refile(t)
 	}
-	for _, h := range e.timers {
+	for _, h := range e.timers.holds() {
 		h.replacing = false // each stays where it was put, until there is news
 		if e.disk.Err() == nil {
 			e.seat(h)
+			h.timeBound = e.timeBound(h)
 		}
 	}
 }

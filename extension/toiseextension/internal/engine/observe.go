@@ -165,6 +165,9 @@ func (e *Engine) withdrawFromRoot(marker *hold) {
 
 // refresh takes in reports that say what a hold says already.
 func (e *Engine) refresh(h *hold, at observe.Time, rhythm time.Duration, reports uint64) {
+	if h.Shared && h.heard == e.hearing.now && at <= h.Last {
+		return // another of its reporters has said so in this very batch
+	}
 	resting := h.Rest != store.Active
 	if at > h.Last {
 		e.noteSilence(h, at)
@@ -174,15 +177,16 @@ func (e *Engine) refresh(h *hold, at observe.Time, rhythm time.Duration, reports
 			e.disturb(&h.Span, at)
 		}
 		e.wake(h, at)
-		if h.Last = at; e.timeBound(h) {
+		if h.Last = at; h.timeBound {
 			e.replace(h)
 		}
 		e.queueCheckpoint(h)
 	}
 	h.heard, h.outstaying = e.hearing.now, false
-	if rhythm != 0 && rhythm != h.Rhythm {
-		h.Rhythm = rhythm
-		e.hastenTimer(h)
+	if was := h.Rhythm; rhythm != 0 {
+		if h.Rhythm = rhythm; was == 0 || rhythm < was-was/10 {
+			e.resetTimer(h)
+		}
 	}
 	if h.home.contested {
 		e.noticeClones(h)

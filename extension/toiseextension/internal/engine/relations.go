@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -84,9 +83,7 @@ func (e *Engine) settleRelations() {
 			}
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(e.relations), func(a, b model.RelationKey) int {
-		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), cmp.Compare(a.Type, b.Type))
-	}) {
+	for _, key := range slices.SortedFunc(maps.Keys(e.relations), model.RelationKey.Compare) {
 		e.settleRelation(key, max(e.relations[key], e.progress.Horizon))
 	}
 }
@@ -109,11 +106,18 @@ func (e *Engine) settleRelation(key model.RelationKey, from observe.Time) {
 	}
 	t.cutAt(r.ends[0]...)
 	t.cutAt(r.ends[1]...)
+	earlier, later := t.last, t.stored
 	e.rewrite(t, r.next, func(last, next *store.Version) {
-		e.batch.IndexRelation(key, store.Interval{Since: last.Since, Until: next.Since})
+		e.batch.IndexRelation(key, store.Interval{Since: last.Since, Until: next.Since, Plain: last.Attrs == ""})
 	})
 	if !t.changed {
 		return
+	}
+	for _, v := range later { // what the index said of the old timeline can no longer be taken on trust
+		if earlier.Present() {
+			e.batch.IndexRelation(key, store.Interval{Since: earlier.Since, Until: v.Since})
+		}
+		earlier = v
 	}
 	now := t.last.Relation(key)
 	if !t.last.Present() {

@@ -17,6 +17,7 @@ type placement struct {
 }
 
 func (e *Engine) placementOf(h *hold) placement {
+	h.timeBound = e.timeBound(h)
 	var caller *thing
 	if i := slices.IndexFunc(h.Links, func(link observe.Link) bool { return link.Inbound }); i >= 0 {
 		caller = e.meaning(h.ties[i].peer, h.Last)
@@ -99,7 +100,6 @@ func (e *Engine) move(h *hold, at observe.Time) {
 	}
 }
 
-// timeBound reports whether what a hold means depends on when it was last reported.
 func (e *Engine) timeBound(h *hold) bool {
 	return len(h.home.fuller) > 1 ||
 		slices.ContainsFunc(h.Dials, func(name string) bool { return len(e.addresses.answers[name]) > 1 }) ||

@@ -19,6 +19,8 @@ func (h *hold) steady() bool {
 
 func (h *hold) showsLife() bool { return h.Proof >= observe.Lives && !h.Folded }
 
+func (h *hold) pulsing() bool { return h.showsLife() && h.steady() }
+
 // overdueAfter returns how long a hold may go unreported before that needs explaining.
 func (e *Engine) overdueAfter(h *hold) time.Duration {
 	if h.steady() {
@@ -43,8 +45,10 @@ func (e *Engine) restsAfter(h *hold) time.Duration {
 		return 0
 	case dormantAfter != 0:
 		return dormantAfter
-	case h.showsLife() && h.steady(), (h.showsLife() || h.steady()) && e.vocabulary.Entity(h.Key.Type).Ephemeral:
+	case h.pulsing():
 		return e.overdueAfter(h)
+	case (h.showsLife() || h.steady()) && e.vocabulary.Entity(h.Key.Type).Ephemeral && !slices.ContainsFunc(h.home.holds, (*hold).pulsing):
+		return e.overdueAfter(h) // otherwise the pulse's timer serves for both
 	}
 	return 0
 }
@@ -85,7 +89,7 @@ func (e *Engine) silence(t *thing, unheard func(*hold) time.Duration) {
 	var last observe.Time
 	pulsing := false
 	for h := range t.members() {
-		if !h.showsLife() || !h.steady() {
+		if !h.pulsing() {
 			continue
 		}
 		if h.Rest == store.Active && unheard(h) < e.overdueAfter(h) {
@@ -107,7 +111,7 @@ func (e *Engine) silence(t *thing, unheard func(*hold) time.Duration) {
 
 // noteSilence records the silence that lies between a hold's last report and its next, where no sweep was there to see it.
 func (e *Engine) noteSilence(h *hold, next observe.Time) {
-	if h.Rest == store.Active && h.showsLife() && h.steady() && next.Sub(h.Last) > e.overdueAfter(h) && e.listenedBetween(h, next) {
+	if h.Rest == store.Active && h.pulsing() && next.Sub(h.Last) > e.overdueAfter(h) && e.listenedBetween(h, next) {
 		e.silence(e.things.bySerial[h.Root], func(other *hold) time.Duration { return next.Sub(other.Last) })
 	}
 }
@@ -133,5 +137,5 @@ func (e *Engine) wake(h *hold, at observe.Time) {
 	}
 	e.rest(h, store.Active, at)
 	h.heard = e.hearing.now
-	e.hastenTimer(h)
+	e.resetTimer(h)
 }

@@ -14,11 +14,6 @@ const (
 	timersPerSweep = 5000
 	// markerLifetime is how long a withdrawal or a derived claim outlasts its entity.
 	markerLifetime = 5 * time.Minute
-
-	// A hold's last report is written no more often than checkpointAge. A sweep writes a share of those that wait.
-	checkpointAge    = 15 * time.Second
-	checkpointShare  = 60
-	leastCheckpoints = 1000
 )
 
 func (e *Engine) sweep(s Sweep) (more bool) {
@@ -38,12 +33,14 @@ func (e *Engine) sweep(s Sweep) (more bool) {
 // runTimers looks at the holds that are due, and reports whether it left any.
 func (e *Engine) runTimers() (more bool) {
 	var due []*hold
-	for e.hearing.resumed != (instant{}) && len(e.timers) > 0 && e.timers[0].timer.due <= e.hearing.now.pace {
-		if more = len(due) == timersPerSweep; more {
+	for looked := 0; e.hearing.resumed != (instant{}) && len(e.timers) > 0 && e.timers[0].due <= e.hearing.now.pace; looked++ {
+		if more = looked == timersPerSweep; more {
 			break
 		}
-		due = append(due, e.timers[0])
-		e.setTimer(e.timers[0], e.nextLook(e.timers[0]))
+		h := e.timers[0].hold
+		if e.resetTimer(h); e.unheard(h) >= min(h.lasts, cmp.Or(e.restsAfter(h), h.lasts)) {
+			due = append(due, h)
+		}
 	}
 	slices.SortFunc(due, func(a, b *hold) int { return cmp.Or(cmp.Compare(a.Root, b.Root), cmp.Compare(a.Number, b.Number)) })
 	e.review(due)
@@ -84,7 +81,7 @@ func (e *Engine) lifetime(claim *observe.Claim) time.Duration {
 }
 
 func (e *Engine) expiry(h *hold) observe.Time {
-	return e.after(h.Since, h.Last.Add(e.lifetime(&h.Claim)))
+	return e.after(h.Since, h.Last.Add(h.lasts))
 }
 
 // lapsed goes by arrival time, so that an old capture comes up live. What is known to be over goes by pace,
@@ -94,12 +91,12 @@ func (e *Engine) lapsed(h *hold) bool {
 	if entity := e.live.Entity(h.Root); h.marker() || entity != nil && entity.Liveness == model.Ended {
 		unheard = byPace
 	}
-	return unheard >= e.lifetime(&h.Claim)
+	return unheard >= h.lasts
 }
 
 // lapsedBefore reports whether a hold lapsed between its last report and its next, where no sweep was there to see it.
 func (e *Engine) lapsedBefore(h *hold, next observe.Time) bool {
-	return !h.marker() && e.expiry(h) < next && e.listenedBetween(h, next) && !e.reliedOn(h)
+	return next.Sub(h.Last) > h.lasts && !h.marker() && e.expiry(h) < next && e.listenedBetween(h, next) && !e.reliedOn(h)
 }
 
 // reliedOn reports whether a lapsed hold still gives others their meaning. Those that stopped with it keep it until
@@ -110,7 +107,7 @@ func (e *Engine) reliedOn(h *hold) bool {
 		return root.held()
 	}
 	stoppedWithIt := func(other *hold) bool {
-		return other.Root == h.Root && other.Last <= h.Last.Add(e.lifetime(&h.Claim)/2)
+		return other.Root == h.Root && other.Last <= h.Last.Add(h.lasts/2)
 	}
 	for _, address := range h.Answers {
 		if slices.ContainsFunc(e.addresses.dials[address.Name], stoppedWithIt) {
@@ -120,39 +117,4 @@ func (e *Engine) reliedOn(h *hold) bool {
 	return h.Root == h.Home && h.Holding() &&
 		slices.ContainsFunc(root.guests, func(guest *hold) bool { return guest.Holding() && stoppedWithIt(guest) }) &&
 		!slices.ContainsFunc(root.holds, func(other *hold) bool { return other != h && other.Key == h.Key && other.vouches() })
-}
-
-// checkpoint is a hold whose last report is newer than the store's.
-type checkpoint struct {
-	hold *hold
-	// queued is by pace, so that the end of a backfill is saved by the next sweep.
-	queued observe.Time
-}
-
-func (e *Engine) queueCheckpoint(h *hold) {
-	if !h.checkpointing {
-		h.checkpointing = true
-		e.checkpoints = append(e.checkpoints, checkpoint{h, e.hearing.now.pace})
-	}
-}
-
-// checkpoint writes heartbeats over the records that they refresh, so that quiet takes no more disk.
-func (e *Engine) checkpoint(all bool) {
-	budget := max(leastCheckpoints, len(e.checkpoints)/checkpointShare)
-	done := 0
-	for _, c := range e.checkpoints {
-		if !all && (done == budget || e.stamp.Add(e.hearing.gain()).Sub(c.queued) < checkpointAge) {
-			break
-		}
-		done++
-		c.hold.checkpointing = false
-		e.save(c.hold)
-		if entity := e.live.Entity(c.hold.Root); entity != nil && entity.Pulse.Count() > 0 {
-			e.batch.PutPulse(entity)
-		}
-	}
-	e.checkpoints = slices.Delete(e.checkpoints, 0, done)
-	if e.intake.unsaved {
-		e.saveIntake()
-	}
 }

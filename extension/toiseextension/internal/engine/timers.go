@@ -2,6 +2,7 @@ package engine
 
 import (
 	"container/heap"
+	"slices"
 	"time"
 
 	"github.com/toise/toise/extension/toiseextension/observe"
@@ -9,55 +10,54 @@ import (
 
 // timer is when a hold is next looked at, by pace. A report does not move it: it goes off early, and is set again.
 type timer struct {
-	due   observe.Time
-	index int
+	due  observe.Time
+	hold *hold
 }
 
-// timers is a heap of every hold.
-type timers []*hold
+// timers is a heap with one for every hold.
+type timers []timer
 
 func (t timers) Len() int           { return len(t) }
-func (t timers) Less(i, j int) bool { return t[i].timer.due < t[j].timer.due }
+func (t timers) Less(i, j int) bool { return t[i].due < t[j].due }
 
 func (t timers) Swap(i, j int) {
 	t[i], t[j] = t[j], t[i]
-	t[i].timer.index, t[j].timer.index = i, j
+	t[i].hold.timer, t[j].hold.timer = int32(i), int32(j)
 }
 
-func (t *timers) Push(h any) {
-	h.(*hold).timer.index = len(*t)
-	*t = append(*t, h.(*hold))
-}
+func (t *timers) Push(next any) { *t = append(*t, next.(timer)) }
 
 func (t *timers) Pop() any {
-	last := len(*t) - 1
-	h := (*t)[last]
-	(*t)[last], *t = nil, (*t)[:last]
-	return h
+	*t = slices.Delete(*t, len(*t)-1, len(*t))
+	return nil
+}
+
+// holds returns every hold.
+func (t timers) holds() []*hold {
+	holds := make([]*hold, len(t))
+	for i := range t {
+		holds[i] = t[i].hold
+	}
+	return holds
 }
 
 func (e *Engine) startTimer(h *hold) {
-	h.timer.due = e.nextLook(h)
-	heap.Push(&e.timers, h)
+	h.lasts, h.timer = e.lifetime(&h.Claim), int32(len(e.timers))
+	heap.Push(&e.timers, timer{e.nextLook(h), h})
 }
 
-func (e *Engine) stopTimer(h *hold) { heap.Remove(&e.timers, h.timer.index) }
+func (e *Engine) stopTimer(h *hold) { heap.Remove(&e.timers, int(h.timer)) }
 
-func (e *Engine) setTimer(h *hold, due observe.Time) {
-	h.timer.due = due
-	heap.Fix(&e.timers, h.timer.index)
-}
-
-// hastenTimer is for a hold that may now fall due sooner.
-func (e *Engine) hastenTimer(h *hold) {
-	if due := e.nextLook(h); due < h.timer.due {
-		e.setTimer(h, due)
-	}
+// resetTimer is for a hold whose timer has gone off, or that may now fall due sooner.
+func (e *Engine) resetTimer(h *hold) {
+	e.timers[h.timer].due = e.nextLook(h)
+	heap.Fix(&e.timers, int(h.timer))
 }
 
 func (e *Engine) rescheduleAll() {
-	for _, h := range e.timers {
-		h.timer.due = e.nextLook(h)
+	for i, t := range e.timers {
+		t.hold.lasts = e.lifetime(&t.hold.Claim)
+		e.timers[i].due = e.nextLook(t.hold)
 	}
 	heap.Init(&e.timers)
 }
@@ -65,17 +65,19 @@ func (e *Engine) rescheduleAll() {
 // nextLook returns the earliest time at which a hold could lapse or come to rest.
 func (e *Engine) nextLook(h *hold) observe.Time {
 	_, unheard := e.hearing.unheard(h.heard)
-	wait := waitFor(e.lifetime(&h.Claim), unheard)
+	wait := waitFor(h.lasts, unheard)
 	if patience := e.restsAfter(h); patience != 0 {
 		wait = min(wait, waitFor(patience, unheard))
 	}
 	return e.hearing.now.pace.Add(wait)
 }
 
+const longestWait = time.Minute
+
 // waitFor returns the time left until a limit. Past it, something else is awaited, ever less eagerly.
 func waitFor(limit, unheard time.Duration) time.Duration {
 	if unheard < limit {
 		return limit - unheard
 	}
-	return max(time.Second, (unheard-limit)/2)
+	return min(max(time.Second, limit/4, (unheard-limit)/2), longestWait)
 }

@@ -13,8 +13,7 @@ import (
 // LoadProjection builds the live graph from the newest version of each entity and relation that a hold names.
 // The holds must come in order of entity.
 func LoadProjection(s *store.Store, vocabulary *observe.Vocabulary, holds <-chan []*store.Span) (*Projection, error) {
-	// A reader for each kind of version keeps each moving forward.
-	l := loader{Projection: NewProjection(vocabulary), entityVersions: s.NewReader(), relationVersions: s.NewReader()}
+	l := loader{Projection: NewProjection(vocabulary), disk: s.NewReader()}
 	for chunk := range holds {
 		for _, hold := range chunk {
 			l.loadEntity(hold)
@@ -31,19 +30,19 @@ func LoadProjection(s *store.Store, vocabulary *observe.Vocabulary, holds <-chan
 	for _, p := range l.postings {
 		l.index.postings.Load(p)
 	}
-	for serial, beats := range l.entityVersions.Pulses() {
+	for serial, beats := range l.disk.Pulses() {
 		if e := l.Entity(serial); e != nil {
 			l.Beat(e, beats.Last, beats.Count)
 		}
 	}
-	return l.Projection, errors.Join(l.entityVersions.Err(), l.entityVersions.Close(), l.relationVersions.Err(), l.relationVersions.Close())
+	return l.Projection, errors.Join(l.disk.Err(), l.disk.Close())
 }
 
 type loader struct {
 	*Projection
-	entityVersions, relationVersions *store.Reader
-	postings                         []posting
-	latest                           *model.Entity
+	disk     *store.Reader
+	postings []posting
+	latest   *model.Entity
 }
 
 func (l *loader) loadEntity(hold *store.Span) {
@@ -51,7 +50,7 @@ func (l *loader) loadEntity(hold *store.Span) {
 		return
 	}
 	if l.latest == nil || l.latest.Serial != hold.Root {
-		version := l.entityVersions.Latest(store.EntitySubject(hold.Root))
+		version := l.disk.Latest(store.EntitySubject(hold.Root))
 		if !version.Present() {
 			return
 		}
@@ -71,7 +70,7 @@ func (l *loader) loadRelations(hold *store.Span) {
 		if _, _, loaded := l.Relation(key); loaded {
 			continue
 		}
-		if version := l.relationVersions.Latest(store.RelationSubject(key)); version.Present() {
+		if version := l.disk.Latest(store.RelationSubject(key)); version.Present() {
 			l.SetRelation(version.Relation(key), version.Shape)
 		}
 	}

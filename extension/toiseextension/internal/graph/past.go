@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -161,29 +160,26 @@ func (v *past) Relations(serial model.Serial, direction Direction) iter.Seq[mode
 
 // relations merges the live relations in one direction with the former ones, and reports whether the caller wants more.
 func (v *past) relations(serial model.Serial, direction Direction, yield func(model.Relation) bool) bool {
-	offer := func(key model.RelationKey) bool {
-		r, ok := v.storedRelation(key)
+	offer := func(candidate store.PastRelation) bool {
+		if candidate.Certain {
+			return yield(model.Relation{RelationKey: candidate.RelationKey})
+		}
+		r, ok := v.storedRelation(candidate.RelationKey)
 		return !ok || yield(r)
 	}
 	former := v.disk.PastRelations(serial, direction == Incoming, v.asOf, v.knownAt)
-	slices.SortFunc(former, compareRelations)
-	former = slices.Compact(former)
 	for now := range v.state.Live.Relations(serial, direction) {
 		if v.knowsAll() && now.Since > v.asOf {
 			continue // an earlier version, if it had one, is among the former
 		}
-		for ; len(former) > 0 && compareRelations(former[0], now.RelationKey) <= 0; former = former[1:] {
-			if former[0] != now.RelationKey && !offer(former[0]) {
+		for ; len(former) > 0 && former[0].Compare(now.RelationKey) <= 0; former = former[1:] {
+			if former[0].RelationKey != now.RelationKey && !offer(former[0]) {
 				return false
 			}
 		}
-		if v.knowsAll() && !yield(now) || !v.knowsAll() && !offer(now.RelationKey) {
+		if v.knowsAll() && !yield(now) || !v.knowsAll() && !offer(store.PastRelation{RelationKey: now.RelationKey}) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(former, func(key model.RelationKey) bool { return !offer(key) })
-}
-
-func compareRelations(a, b model.RelationKey) int {
-	return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), strings.Compare(a.Type, b.Type))
+	return !slices.ContainsFunc(former, func(candidate store.PastRelation) bool { return !offer(candidate) })
 }

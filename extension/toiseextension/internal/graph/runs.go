@@ -25,6 +25,12 @@ func secondOf(t observe.Time) observe.Time { return t / observe.Time(time.Second
 func (r *openRuns) beat(e *model.Entity, at observe.Time, reports uint64) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if last := secondOf(e.Pulse.Last()); secondOf(at) <= last {
+		if e.Pulse.Beat(at, reports); reports > 0 {
+			r.beats[runBucket{last, e.Type}] += reports
+		}
+		return
+	}
 	r.remove(e)
 	e.Pulse.Beat(at, reports)
 	r.add(e)

@@ -45,6 +45,7 @@ type View interface {
 
 	// Relations yields the relations at either end of which the entity is: outgoing before incoming,
 	// then in order of the other end's serial and of type. Both ends of each are in the graph.
+	// Since may be left zero; Relation gives it.
 	Relations(serial model.Serial, direction Direction) iter.Seq[model.Relation]
 	// Relation returns a relation, and whether it is in the graph. One that has left is as last known, with its Deletion.
 	Relation(key model.RelationKey) (model.Relation, bool)

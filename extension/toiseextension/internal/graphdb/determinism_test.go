@@ -13,7 +13,8 @@ import (
 
 func TestSameCommandsGiveTheSameBytes(t *testing.T) {
 	for seed := range uint64(6) {
-		require.Equal(t, recordsAfter(t, seed), recordsAfter(t, seed), "seed %d", seed)
+		first, second := recordsAfter(t, seed), recordsAfter(t, seed)
+		require.Equal(t, first, second, "seed %d", seed)
 	}
 }
 

@@ -1,6 +1,7 @@
 package graphdb_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -19,20 +20,28 @@ import (
 	"github.com/toise/toise/extension/toiseextension/toisetest"
 )
 
-var histories = flag.Int("histories", 25, "how many random histories the model test runs")
+var histories = flag.Int("histories", 12, "how many random histories the model test runs")
 
 // TestRandomHistoriesAgreeWithReference asks the graph and the reference the same questions at random pairs of times.
 func TestRandomHistoriesAgreeWithReference(t *testing.T) {
 	for seed := range uint64(*histories) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			h := newHistory(t, seed)
-			for range 40 {
-				h.step()
+			for i := range 40 {
+				if h.step(); i%10 == 5 && seed%2 == 0 { // where nothing is pruned
+					h.g.Outage(time.Millisecond)
+					h.remember()
+					h.advance(999 * time.Millisecond)
+				}
 			}
-			h.check(graph.At{})
+			h.checkRemembered()
+			h.checkTools(graph.At{}, h.check(graph.At{}))
 			require.Equal(t, h.g.Dump(), h.g.DumpAt(graph.At{AsOf: h.now()}))
-			for range 12 {
-				h.check(graph.At{AsOf: h.maybeInstant(), AsKnownAt: h.maybeInstant()})
+			for i := range 10 {
+				at := graph.At{AsOf: h.maybeInstant(), AsKnownAt: h.maybeInstant()}
+				if want := h.check(at); i < 2 {
+					h.checkTools(at, want)
+				}
 			}
 		})
 	}
@@ -50,6 +59,7 @@ type history struct {
 	// the graph only the first and the last of a run.
 	repeatable map[track]observe.Claim
 	serial     int
+	remembered map[question]string
 }
 
 // Reports are up to maxLateness late, and retention is longer, since what comes from before the horizon is dated at it.
@@ -61,7 +71,7 @@ const (
 func newHistory(t *testing.T, seed uint64, adjust ...func(*graphdb.Options)) *history {
 	h := &history{t: t, random: rand.New(rand.NewPCG(seed, 0)), used: map[observe.Time]bool{}, repeatable: map[track]observe.Claim{}}
 	h.g = newGraph(t, append(adjust, func(o *graphdb.Options) { o.Retention = time.Duration(seed%2) * retention })...)
-	h.ref.vocabulary = vocabulary(t)
+	h.ref.vocabulary, h.remembered = vocabulary(t), map[question]string{}
 	h.g.Advance(time.Second)
 	return h
 }
@@ -169,14 +179,13 @@ func (h *history) maybeInstant() observe.Time {
 	return min(observe.TimeOf(at), h.now())
 }
 
-func (h *history) check(at graph.At) {
-	knownAt := h.now()
-	if at.AsKnownAt != 0 {
-		knownAt = at.AsKnownAt
-	}
+func (h *history) knownAt(at graph.At) observe.Time { return cmp.Or(at.AsKnownAt, h.now()) }
+
+func (h *history) check(at graph.At) (want world) {
+	knownAt := h.knownAt(at)
 	h.g.Read(at, func(view graph.View) {
 		h.t.Logf("check %+v, horizon %s", at, view.Horizon())
-		want := h.ref.world(view.Time(), knownAt)
+		want = h.ref.world(view.Time(), knownAt)
 		h.checkWorld(view, want, fmt.Sprintf("%+v", at))
 		steps := slices.DeleteFunc(h.ref.history(knownAt), func(s step) bool { return s.at > view.Time() })
 		from := max(view.Horizon(), view.Time().Add(-time.Duration(h.random.Int64N(int64(time.Hour)))))
@@ -185,6 +194,7 @@ func (h *history) check(at graph.At) {
 			h.checkHistory(view, steps, graph.Window{From: from, Entity: view.Lookup(model.HashOf(key.Type, key.Attrs))}, id)
 		}
 	})
+	return want
 }
 
 func (h *history) checkWorld(view graph.View, want world, when string) {

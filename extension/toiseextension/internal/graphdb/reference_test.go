@@ -15,6 +15,8 @@ import (
 type reference struct {
 	vocabulary *observe.Vocabulary
 	entries    []entry
+	// histories saves replaying the whole list for each of many questions.
+	histories map[observe.Time][]step
 }
 
 // entry is a claim as it was told, or a track's lapse.
@@ -133,6 +135,9 @@ func lines(steps []step) (lines []string) {
 
 // history compares the world at each instant at which it could differ from the one before.
 func (r *reference) history(knownAt observe.Time) (steps []step) {
+	if steps, ok := r.histories[knownAt]; ok {
+		return slices.Clone(steps)
+	}
 	var instants []observe.Time
 	for _, e := range r.entries {
 		if !e.lapse && e.recorded <= knownAt {
@@ -149,6 +154,7 @@ func (r *reference) history(knownAt observe.Time) (steps []step) {
 		steps = append(steps, stepsBetween(before, now, at)...)
 		before = now
 	}
+	r.histories = map[observe.Time][]step{knownAt: slices.Clone(steps)}
 	return steps
 }
 

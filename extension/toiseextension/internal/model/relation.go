@@ -1,6 +1,10 @@
 package model
 
-import "github.com/toise/toise/extension/toiseextension/observe"
+import (
+	"cmp"
+
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
 
 // RelationKey identifies a relation.
 type RelationKey struct {
@@ -14,6 +18,11 @@ func (k RelationKey) Other(end Serial) Serial {
 		return k.To
 	}
 	return k.From
+}
+
+// Compare orders relations by source, target and type.
+func (k RelationKey) Compare(other RelationKey) int {
+	return cmp.Or(cmp.Compare(k.From, other.From), cmp.Compare(k.To, other.To), cmp.Compare(k.Type, other.Type))
 }
 
 // Relation is one version of a relation.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -18,7 +19,7 @@ import (
 // length of it, so a search reads a short stretch of each class, however much came before or after.
 //
 // The index may name too much, never too little: times are rounded outward, and a correction adds entries without
-// removing any. Readers check each candidate against its versions.
+// removing any. Readers check a candidate against its versions, unless all that the index has of it is Plain.
 
 // Term is what intervals are looked up by.
 type Term struct {
@@ -62,6 +63,8 @@ type Interval struct {
 	Since, Until observe.Time
 	// Mistaken marks what was only believed until then.
 	Mistaken bool
+	// Plain marks a relation that had no attributes. A correction adds the interval again without the mark.
+	Plain bool
 }
 
 func (i Interval) kind() belief {
@@ -98,29 +101,36 @@ func (b *Batch) IndexEntity(term Term, serial model.Serial, i Interval) {
 // IndexRelation records that a relation was in the graph during an interval.
 func (b *Batch) IndexRelation(key model.RelationKey, i Interval) {
 	put := func(kind byte, end, other model.Serial) {
-		member := b.value().serial(other).fixed16(b.names.number(key.Type))
+		member := b.value().serial(other).fixed16(b.names.number(key.Type)).flag(i.Plain)
 		b.putInterval(Term{kind: kind, number: uint32(end)}, i.kind(), i.Since, i.Until, member)
 	}
 	put(termOutgoing, key.From, key.To)
 	put(termIncoming, key.To, key.From)
 }
 
-// stab yields the members of the intervals that overlap [from, to].
-func (r *Reader) stab(term Term, belief belief, from, to observe.Time) iter.Seq[*cursor] {
-	return func(yield func(*cursor) bool) {
+// hit is an entry of the index. It is valid until the next.
+type hit struct {
+	cursor
+	since, until uint32
+}
+
+// stab yields the intervals that overlap [from, to], with a cursor over each one's member.
+func (r *Reader) stab(term Term, belief belief, from, to observe.Time) iter.Seq[*hit] {
+	return func(yield func(*hit) bool) {
 		prefix := keyIn(tableIntervals).term(term, belief, r.names)
-		first, last := tick(from), uint64(tick(to))
+		first, last := tick(from), tick(to)
 		r.within(prefix, prefix.end(), func(it *pebble.Iterator) {
-			key := &cursor{reader: r}
-			for valid := it.SeekGE(prefix.byte(0).fixed32(first)); valid; {
-				key.rest = it.Key()[1+termBytes:]
-				class, until := key.byte(), key.fixed32()
-				switch {
-				case until < first:
-					valid = it.SeekGE(prefix.byte(class).fixed32(first))
-				case uint64(until) >= last+1<<(2*class):
-					valid = it.SeekGE(prefix.byte(class + 1).fixed32(first))
-				case uint64(until)-key.uint() <= last && !yield(key):
+			h := &hit{cursor: cursor{reader: r}}
+			for valid := it.First(); valid; {
+				h.rest = it.Key()[len(prefix):]
+				class := h.byte()
+				h.until = h.fixed32()
+				switch h.since = h.until - uint32(h.uint()); {
+				case h.until < first:
+					valid = skipTo(it, prefix.byte(class).fixed32(first))
+				case uint64(h.until) >= uint64(last)+1<<(2*class):
+					valid = skipTo(it, prefix.byte(class+1).fixed32(first))
+				case h.since <= last && !yield(h):
 					return
 				default:
 					valid = it.Next()
@@ -130,12 +140,17 @@ func (r *Reader) stab(term Term, belief belief, from, to observe.Time) iter.Seq[
 	}
 }
 
+// skipTo steps before it seeks, since most terms have only an entry or two.
+func skipTo(it *pebble.Iterator, key buffer) bool {
+	return it.Next() && (string(it.Key()) >= string(key) || it.SeekGE(key))
+}
+
 // candidates yields the members that a term may have had at asOf, as known at knownAt.
-func (r *Reader) candidates(term Term, asOf, knownAt observe.Time) iter.Seq[*cursor] {
+func (r *Reader) candidates(term Term, asOf, knownAt observe.Time) iter.Seq[*hit] {
 	if knownAt == observe.EndOfTime {
 		return r.stab(term, closed, asOf, asOf)
 	}
-	return func(yield func(*cursor) bool) {
+	return func(yield func(*hit) bool) {
 		for member := range r.stab(term, closed, asOf.Add(-PromptNews), asOf) {
 			if !yield(member) {
 				return
@@ -161,18 +176,35 @@ func (r *Reader) FormerEntities(term Term) (serials []model.Serial) {
 	return serials
 }
 
-// PastRelations returns the relations that an entity may have had at an instant, other than as they are in the live graph.
-func (r *Reader) PastRelations(serial model.Serial, incoming bool, asOf, knownAt observe.Time) (keys []model.RelationKey) {
+// PastRelation is a relation that may have been in the graph at an instant.
+type PastRelation struct {
+	model.RelationKey
+	// Certain means that it was, with no attributes.
+	Certain bool
+}
+
+// PastRelations returns the relations that an entity may have had at an instant, other than as they are in the live graph,
+// in order of the other end and then of type.
+func (r *Reader) PastRelations(serial model.Serial, incoming bool, asOf, knownAt observe.Time) (relations []PastRelation) {
 	term := Term{kind: termOutgoing, number: uint32(serial)}
 	if incoming {
 		term.kind = termIncoming
 	}
+	var all []PastRelation
 	for member := range r.candidates(term, asOf, knownAt) {
 		key := model.RelationKey{From: serial, To: member.serial(), Type: r.names.of(member.fixed16())}
 		if incoming {
 			key.From, key.To = key.To, key.From
 		}
-		keys = append(keys, key)
+		all = append(all, PastRelation{key, member.flag() && knownAt == observe.EndOfTime && member.since < tick(asOf) && tick(asOf) < member.until})
 	}
-	return keys
+	slices.SortFunc(all, func(a, b PastRelation) int { return a.Compare(b.RelationKey) })
+	for _, relation := range all {
+		if last := len(relations) - 1; last >= 0 && relations[last].RelationKey == relation.RelationKey {
+			relations[last].Certain = false
+		} else {
+			relations = append(relations, relation)
+		}
+	}
+	return relations
 }

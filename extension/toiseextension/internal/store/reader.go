@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 )
@@ -29,9 +30,14 @@ func (s *Store) NewReader() *Reader { return &Reader{source: s.db, names: s.name
 type Reader struct {
 	source pebble.Reader
 	names  *names
-	// idle iterators are kept, because making one costs more than a seek.
-	idle []*pebble.Iterator
-	err  error
+	idle   []idleIterator
+	err    error
+}
+
+// idleIterator is kept for the next read of the same table and kind of key, whose blocks it may still have at hand.
+type idleIterator struct {
+	*pebble.Iterator
+	region [2]byte
 }
 
 // Err returns the first error that a read met.
@@ -70,8 +76,11 @@ func (r *Reader) get(key buffer) *cursor {
 // within lends an iterator that is bounded to [lower, upper).
 func (r *Reader) within(lower, upper buffer, use func(*pebble.Iterator)) {
 	var it *pebble.Iterator
-	if last := len(r.idle) - 1; last >= 0 {
-		it, r.idle = r.idle[last], r.idle[:last]
+	var region [2]byte
+	copy(region[:], lower)
+	if i := slices.IndexFunc(r.idle, func(idle idleIterator) bool { return idle.region == region }); i >= 0 {
+		it = r.idle[i].Iterator
+		r.idle = slices.Delete(r.idle, i, i+1)
 		it.SetBounds(lower, upper)
 	} else {
 		var err error
@@ -82,7 +91,7 @@ func (r *Reader) within(lower, upper buffer, use func(*pebble.Iterator)) {
 	}
 	use(it)
 	r.fail(it.Error())
-	r.idle = append(r.idle, it)
+	r.idle = append(r.idle, idleIterator{it, region})
 }
 
 // scan yields the records in [lower, upper). The key's cursor starts after its first skip bytes.

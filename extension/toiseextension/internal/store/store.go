@@ -69,7 +69,9 @@ func pebbleOptions(fs FS, cache *pebble.Cache, logger *zap.Logger) *pebble.Optio
 	}
 	options.Levels[0].FilterPolicy = newIDFilter()
 	options.Levels[0].BlockSize = 16 << 10
-	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionGood })
+	compression := pebble.DBCompressionGood
+	compression.Levels[5] = compression.Levels[6] // most graphs have no other levels
+	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return compression })
 	return options
 }
 

@@ -29,3 +29,6 @@ relations:
   part_of: {impact: member}
   calls: {impact: dependent, lifetime: 8d, dormant_after: 1d}
   connected_to: {impact: mutual, symmetric: true}
+  feeds: {impact: dependent}
+  cools: {impact: balanced}
+  mounted_in: {impact: hosted, owner: target}
