@@ -41,13 +41,14 @@ func (i *Instant) UnmarshalText(raw []byte) (err error) {
 	return fmt.Errorf("%s is not a time; write it like 2026-03-01T14:00:00Z, or like 90m or 2d for that long ago", quote(text))
 }
 
-// resolve returns the instant, or zero if none was given.
-func (i Instant) resolve(now observe.Time) observe.Time {
+// when returns an instant, or zero if none was given.
+func (c *call) when(i Instant) observe.Time {
 	switch {
 	case !i.given:
 		return 0
 	case i.time.IsZero():
-		return before(now, i.ago)
+		c.countsBack = true
+		return before(c.now, i.ago)
 	default:
 		return observe.TimeOf(i.time)
 	}
@@ -111,8 +112,8 @@ type When struct {
 	AsKnownAt Instant `json:"as_known_at,omitzero" jsonschema:"Use only what had been recorded by then"`
 }
 
-func (w When) at(now observe.Time) graph.At {
-	return graph.At{AsOf: w.AsOf.resolve(now), AsKnownAt: w.AsKnownAt.resolve(now)}
+func (w When) at(c *call) graph.At {
+	return graph.At{AsOf: c.when(w.AsOf), AsKnownAt: c.when(w.AsKnownAt)}
 }
 
 // depthOf applies a default and a maximum to max_depth.

@@ -26,6 +26,8 @@ type call struct {
 	at    graph.At
 	// now is what "1h ago" counts from. A cursor carries it, so that every page has the same window.
 	now observe.Time
+	// countsBack is set once an argument has been counted back from now.
+	countsBack bool
 	// after is the key of the last item on the page before.
 	after string
 
@@ -44,12 +46,18 @@ func (c *call) begin(input any) error {
 			return err
 		}
 	}
-	if timed, ok := input.(interface{ at(observe.Time) graph.At }); ok {
-		if at := timed.at(c.now); at != (graph.At{}) {
-			return c.open(at)
-		}
+	var at graph.At
+	if timed, ok := input.(interface{ at(*call) graph.At }); ok {
+		at = timed.at(c)
 	}
-	return nil
+	// A change can move an entity to another depth, and so to another page. Later pages therefore know what the first did.
+	if list, ok := input.(interface{ byDepth() bool }); ok && list.byDepth() && c.after != "" {
+		at.AsKnownAt = min(cmp.Or(at.AsKnownAt, c.now), c.now)
+	}
+	if at == (graph.At{}) {
+		return nil
+	}
+	return c.open(at)
 }
 
 func (c *call) open(at graph.At) error {
@@ -72,6 +80,9 @@ func (c *call) end() {
 
 // isPast reports whether the call is about another time than now, and so must say nothing of the present.
 func (c *call) isPast() bool { return c.at != graph.At{} }
+
+// present is where windows end: now, or as_of.
+func (c *call) present() observe.Time { return min(c.now, cmp.Or(c.at.AsOf, observe.EndOfTime)) }
 
 // latest is the last instant that the call can speak of. Nothing is known before it has happened.
 func (c *call) latest() observe.Time {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -54,6 +56,9 @@ func (o *Operation) decode(data json.RawMessage, parameters map[string][]int, in
 
 // decodeArgument returns an error that reads on from the argument's name.
 func decodeArgument(value json.RawMessage, schema *jsonschema.Schema, field reflect.Value) error {
+	if schema.Type == "integer" {
+		value = plainInteger(value)
+	}
 	err := json.Unmarshal(value, field.Addr().Interface())
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
 		return errors.New("must be " + jsonTypeNames[schema.Type])
@@ -69,6 +74,15 @@ func decodeArgument(value json.RawMessage, schema *jsonschema.Schema, field refl
 		return fmt.Errorf("lists %d entities, which exceeds the maximum of %d", field.Len(), *schema.MaxItems)
 	}
 	return nil
+}
+
+// plainInteger rewrites what JSON Schema takes for an integer and Go does not, such as 10.0 and 1e30.
+func plainInteger(value json.RawMessage) json.RawMessage {
+	number, err := strconv.ParseFloat(string(value), 64)
+	if err != nil || number != math.Trunc(number) {
+		return value
+	}
+	return strconv.AppendInt(nil, int64(max(math.MinInt32, min(number, math.MaxInt32))), 10)
 }
 
 var jsonTypeNames = map[string]string{

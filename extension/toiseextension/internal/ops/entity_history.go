@@ -13,8 +13,8 @@ import (
 var EntityHistory = define(Operation{
 	Name:  "entity_history",
 	Title: "History of an entity",
-	Description: "List the changes to one entity and its relations, newest first, with old and new values, over all of its lives. " +
-		"Use it for when something was deployed, moved, went silent or was deleted.",
+	Description: "List the changes to one entity and its relations, newest first, with old and new values, over all of its lives " +
+		"and earlier ids. Use it for when something was deployed, moved, went silent or was deleted.",
 	Example: `{"entity_id":"checkout","since":"24h"}`,
 	Action:  Read,
 }, entityHistory)
@@ -38,7 +38,7 @@ type entityHistoryOutput struct {
 func (o *entityHistoryOutput) shrink(share float64) bool { return shorten(&o.Changes, &o.Page, share) }
 
 func entityHistory(c *call, in *entityHistoryInput) (*entityHistoryOutput, error) {
-	span := query.Span{From: in.Since.resolve(c.now), To: min(cmp.Or(in.Until.resolve(c.now), observe.EndOfTime), c.latest())}
+	span := query.Span{From: c.when(in.Since), To: min(cmp.Or(c.when(in.Until), observe.EndOfTime), c.present())}
 	if span.From > span.To {
 		return nil, invalid("since %s is after the end of the window, %s; give an earlier since", span.From, span.To)
 	}
@@ -54,7 +54,9 @@ func entityHistory(c *call, in *entityHistoryInput) (*entityHistoryOutput, error
 		return nil, err
 	}
 	selection := in.selection(span)
-	selection.Entities = append(slices.Clone(found.Superseded), found.Entity.Serial)
+	predecessors := slices.Concat(found.Superseded, c.graph.Predecessors(found.Entity))
+	slices.Sort(predecessors)
+	selection.Entities = append([]model.Serial{found.Entity.Serial}, slices.Compact(predecessors)...)
 	timeline := c.graph.Timeline(selection, model.Place(c.after), in.limit())
 	return &entityHistoryOutput{
 		Entity:   refOf(found.Entity),

@@ -11,7 +11,8 @@ var FindPath = define(Operation{
 	Name:  "find_path",
 	Title: "Find a path",
 	Description: "Find how two entities are connected: the shortest chain of relations, followed in either direction. " +
-		"Sharing a namespace, a zone or an outside address is no connection. Not reachable is an answer.",
+		"Sharing a namespace, a zone or an outside address is no connection. Not reachable is an answer. " +
+		"For whether one can break the other, use impact_of instead.",
 	Example: `{"from_id":"frontend","to_id":"pg-main:5432"}`,
 	Action:  Read,
 }, findPath)

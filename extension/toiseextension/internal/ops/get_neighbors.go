@@ -25,6 +25,8 @@ type getNeighborsInput struct {
 	When
 }
 
+func (in *getNeighborsInput) byDepth() bool { return in.MaxDepth > 1 }
+
 type getNeighborsOutput struct {
 	Root Ref `json:"root"`
 	Page

@@ -29,6 +29,8 @@ type impactOfInput struct {
 	When
 }
 
+func (*impactOfInput) byDepth() bool { return true }
+
 type impactOfOutput struct {
 	Root     Ref     `json:"root"`
 	Also     []Ref   `json:"also,omitempty"`

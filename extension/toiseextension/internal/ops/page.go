@@ -35,7 +35,11 @@ type Paging struct {
 const cursorTimeSize = 8
 
 func (c *call) cursorAfter(key string) string {
-	body := append(binary.BigEndian.AppendUint64(nil, uint64(c.now)), key...)
+	now := c.now
+	if fixed := c.at.AsKnownAt != 0 && c.at.AsKnownAt < now; fixed && !c.countsBack {
+		now = 0 // the answer is the same whenever it is asked for, so its cursor is too
+	}
+	body := append(binary.BigEndian.AppendUint64(nil, uint64(now)), key...)
 	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(body, c.checksum(body)))
 }
 
@@ -48,7 +52,7 @@ func (p Paging) resume(c *call) error {
 	if err != nil || end <= cursorTimeSize || binary.BigEndian.Uint32(raw[end:]) != c.checksum(raw[:end]) {
 		return invalid("cursor is not one that %s gave; pass its next_cursor unchanged, or leave it out to start again", c.op.Name)
 	}
-	c.now, c.after = observe.Time(binary.BigEndian.Uint64(raw)), string(raw[cursorTimeSize:end])
+	c.now, c.after = cmp.Or(observe.Time(binary.BigEndian.Uint64(raw)), c.now), string(raw[cursorTimeSize:end])
 	return nil
 }
 

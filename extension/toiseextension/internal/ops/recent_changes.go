@@ -76,7 +76,7 @@ func (o *recentChangesOutput) shrink(share float64) bool {
 }
 
 func recentChanges(c *call, in *recentChangesInput) (*recentChangesOutput, error) {
-	onset, end := in.Onset.resolve(c.now), observe.EndOfTime
+	onset, end := c.when(in.Onset), observe.EndOfTime
 	if onset > c.latest() {
 		return nil, invalid("onset %s has not come yet at %s; give the time when the trouble began", onset, c.latest())
 	} else if onset != 0 {
@@ -108,6 +108,8 @@ func recentChanges(c *call, in *recentChangesInput) (*recentChangesOutput, error
 
 	if selection.Within != nil {
 		out.accuse(selection.Within.Suspects(onset))
+	} else if onset != 0 {
+		out.Verdict = "No suspects are ranked until affecting names the entities in trouble."
 	}
 	out.fold = func() []*query.Fold { return c.graph.Folds(selection, timeline) }
 	out.groupIfCut()

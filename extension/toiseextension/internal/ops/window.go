@@ -22,8 +22,11 @@ func (w Window) span(c *call, end observe.Time) (query.Span, error) {
 	if w.Length != 0 && w.From.given {
 		return query.Span{}, invalid("window and from both say where to start; give only one")
 	}
-	to := min(cmp.Or(w.To.resolve(c.now), end), c.latest())
-	from := cmp.Or(w.From.resolve(c.now), before(to, cmp.Or(time.Duration(w.Length), defaultWindow)))
+	from, to := c.when(w.From), min(cmp.Or(c.when(w.To), end), c.present())
+	if !w.From.given && !w.To.given {
+		to = min(to, c.latest())
+	}
+	from = cmp.Or(from, before(to, cmp.Or(time.Duration(w.Length), defaultWindow)))
 	if from > to {
 		return query.Span{}, invalid("from %s is after the end of the window, %s; give an earlier from", from, to)
 	}
@@ -37,13 +40,19 @@ type Coverage struct {
 	Note       string       `json:"note,omitempty" jsonschema:"Why less was covered than was asked for"`
 }
 
-// cover narrows a span to the history that is kept. What was pruned must never read as quiet.
+// cover narrows a span to the history that is kept and was known. What lies outside it must never read as quiet.
 func (c *call) cover(span query.Span, endArgument string) (query.Span, Coverage, error) {
 	var note string
 	if horizon := c.graph.Horizon(); span.To < horizon {
 		return span, Coverage{}, invalid("%s %s is before the retention horizon; ask about a time from %s on", endArgument, span.To, horizon)
 	} else if span.From < horizon {
 		span.From, note = horizon, "History before "+horizon.String()+" has been pruned, so the window starts there."
+	}
+	if known := c.latest(); span.From > known {
+		// No change is dated after it was recorded, so nothing is found at this instant or at any later one.
+		span.To, note = span.From, "The window starts after as_known_at, so nothing in it was known yet."
+	} else {
+		span.To = min(span.To, known)
 	}
 	c.covered = span
 	return span, Coverage{span.From, span.To, note}, nil

@@ -16,6 +16,8 @@ type JoinKey struct {
 	Owner *model.Entity
 	// Selects marks the few keys that are enough to pick the entity out. Each key more is one that a signal may lack.
 	Selects bool
+	// Rivals lists the other values that the entity's namesakes have for the key.
+	Rivals []string
 }
 
 // JoinKeys returns an entity's own keys, then those that its owners add. One that has gone keeps the owners that it had.
@@ -40,6 +42,13 @@ func (g *Graph) JoinKeys(entity *model.Entity) []JoinKey {
 		}
 	}
 	g.markSelecting(entity, keys)
+	for namesake := range first(maxCandidates, g.Select(graph.Filter{Type: entity.Type, Handle: entity.Name}, 0)) {
+		for i, key := range keys {
+			if value := namesake.Identity.Text(key.Key); value != "" && value != key.Value.Text && !slices.Contains(key.Rivals, value) {
+				keys[i].Rivals = append(key.Rivals, value)
+			}
+		}
+	}
 	return keys
 }
 

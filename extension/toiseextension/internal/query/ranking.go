@@ -57,6 +57,10 @@ const (
 	// and with each halfLifeAfter by which it follows it beyond the slack.
 	halfLifeBefore = 10 * time.Minute
 	halfLifeAfter  = 2 * time.Minute
+	// What precedes the onset by long keeps a share of its weight that halves with each halfLifeLongBefore,
+	// since a leak or a full disk takes its time. It is then a weak suspect rather than none.
+	longBefore         = 0.3
+	halfLifeLongBefore = 6 * time.Hour
 	// slack is how far apart the dates of simultaneous things can be, given report intervals and debouncing.
 	slack = 2 * time.Minute
 	// aftermath is how long after a cause its effects may show.
@@ -78,7 +82,7 @@ func timingFactor(at, onset observe.Time, span Span) float64 {
 	case onset == 0:
 		return halved(span.To.Sub(at), max(span.To.Sub(span.From), time.Hour))
 	case at <= onset:
-		return halved(onset.Sub(at), halfLifeBefore)
+		return max(halved(onset.Sub(at), halfLifeBefore), longBefore*halved(onset.Sub(at), halfLifeLongBefore))
 	default:
 		late := at.Sub(onset)
 		return halved(late, halfLifeBefore) * halved(max(0, late-slack), halfLifeAfter)

@@ -3,6 +3,7 @@ package query
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"net"
 	"net/netip"
 	"slices"
@@ -89,10 +90,7 @@ func (g *Graph) Resolve(handle string) (Resolution, error) {
 			return Resolution{}, &MissError{Gone: gone}
 		}
 	}
-	if len(readings) == 0 {
-		return Resolution{}, &MissError{}
-	}
-	return Resolution{}, &MissError{Near: g.nearNames(readings[0].Filter)}
+	return Resolution{}, &MissError{Near: g.nearHandles(handle)}
 }
 
 // reading is one way to understand a handle.
@@ -109,14 +107,20 @@ func (r reading) fits(entity *model.Entity) bool {
 
 // readingsOf lists the readings of a handle, likeliest first. A colon may follow a type, or be part of a name.
 func (g *Graph) readingsOf(handle string) []reading {
-	var readings []reading
-	if entityType, rest, ok := strings.Cut(handle, ":"); ok && g.HasEntityType(entityType) {
-		if match := parsePairs(rest); match != nil {
-			readings = append(readings, reading{Filter: graph.Filter{Type: entityType, Match: match}})
-		}
-		readings = append(readings, readingsOfName(entityType, rest)...)
+	untyped := readingsOfName("", handle)
+	entityType, rest, ok := strings.Cut(handle, ":")
+	if !ok || entityType == "" {
+		return untyped
 	}
-	return append(readings, readingsOfName("", handle)...)
+	var typed []reading
+	if match := parsePairs(rest); match != nil {
+		typed = append(typed, reading{Filter: graph.Filter{Type: entityType, Match: match}})
+	}
+	typed = append(typed, readingsOfName(entityType, rest)...)
+	if g.HasEntityType(entityType) {
+		return append(typed, untyped...)
+	}
+	return append(untyped, typed...) // the last entity of an unregistered type may have gone
 }
 
 func readingsOfName(entityType, name string) []reading {
@@ -202,15 +206,38 @@ func (g *Graph) choose(r reading, candidates []*model.Entity) (Resolution, error
 }
 
 func (g *Graph) lastToLeave(r reading) (last *model.Entity) {
+	names := []string{r.Handle}
 	if r.Handle == "" {
-		return nil
+		if entity := g.identified(r.Type, attrsOf(r.Match)); entity != nil && entity.Deletion != nil {
+			return entity
+		}
+		// Those that have left are indexed only by name, and one of the values usually is the name.
+		names = slices.Sorted(maps.Values(r.Match))
 	}
-	for entity := range first(maxCandidates, fitting(r, until(g.cancelled, g.Departed(strings.ToLower(r.Handle))))) {
-		if last == nil || entity.Since > last.Since {
-			last = entity
+	for _, name := range names {
+		for entity := range first(maxCandidates, fitting(r, until(g.cancelled, g.Departed(name)))) {
+			if last == nil || entity.Since > last.Since {
+				last = entity
+			}
 		}
 	}
 	return last
+}
+
+func attrsOf(pairs map[string]string) observe.Attrs {
+	var attrs []observe.Attr
+	for key, value := range pairs {
+		attrs = append(attrs, observe.Attr{Key: key, Value: observe.String(value)})
+	}
+	return observe.NewAttrs(attrs...)
+}
+
+// identified returns the entity that has exactly this identity, as last known, or nil.
+func (g *Graph) identified(entityType string, identity observe.Attrs) *model.Entity {
+	if serial := g.Lookup(model.HashOf(entityType, identity)); serial != 0 {
+		return g.LastKnown(serial)
+	}
+	return nil
 }
 
 // successorOf follows supersession to the entity that accounts for this one now.

@@ -27,6 +27,12 @@ var lokiIndexed = []string{
 	"service.instance.id", "service.name", "service.namespace",
 }
 
+// alsoSpelled has the other attribute from which a service's qualifier may have been read.
+var alsoSpelled = map[string]string{
+	"service.namespace":           "k8s.namespace.name",
+	"deployment.environment.name": "deployment.environment",
+}
+
 // Label returns the name of an attribute in Prometheus and Loki.
 func (s Spellings) Label(key string) string {
 	if label, ok := s[key]; ok {
@@ -69,7 +75,15 @@ func (s Spellings) Selectors(keys []JoinKey) Selectors {
 		} else {
 			filters = append(filters, " | "+matcher)
 		}
-		if !optional { // a TraceQL comparison never holds for an absent attribute
+		// A namesake whose telemetry spells the qualifier the other way would pass an optional matcher.
+		if other, ok := alsoSpelled[key.Key]; ok && optional {
+			for _, rival := range key.Rivals {
+				matcher = s.Label(other) + "!=" + strconv.Quote(rival)
+				matchers, filters = append(matchers, matcher), append(filters, " | "+matcher)
+			}
+		}
+		// A TraceQL comparison never holds for an absent attribute, so a qualifier is risked only to keep out a namesake.
+		if !optional || len(key.Rivals) > 0 {
 			conditions = append(conditions, traceCondition(key))
 		}
 	}
@@ -88,6 +102,10 @@ func (s Spellings) Selectors(keys []JoinKey) Selectors {
 
 func traceCondition(key JoinKey) string {
 	attribute := key.Key
+	if other, ok := alsoSpelled[attribute]; ok && key.Note != "" {
+		value := strconv.Quote(key.Value.Text)
+		return "(resource." + attribute + " = " + value + " || resource." + other + " = " + value + ")"
+	}
 	if !plainAttribute.MatchString(attribute) {
 		attribute = strconv.Quote(attribute)
 	}

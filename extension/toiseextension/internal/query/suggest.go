@@ -41,19 +41,50 @@ func Near(word string, names iter.Seq[string]) []string {
 	return near[:min(len(near), maxSuggestions)]
 }
 
-func (g *Graph) nearNames(missed graph.Filter) []string {
-	if missed.Handle == "" {
+// nearHandles suggests what a handle that fits nothing was meant to be, whether its name or its type is misspelled.
+func (g *Graph) nearHandles(handle string) []string {
+	entityType, name, typed := strings.Cut(handle, ":")
+	if typed && g.HasEntityType(entityType) {
+		words := []string{name}
+		if pairs := parsePairs(name); pairs != nil {
+			words = slices.Sorted(maps.Values(pairs))
+		}
+		var near []string
+		for _, word := range words {
+			near = append(near, g.nearNames(word, entityType)...)
+		}
+		return near[:min(len(near), maxSuggestions)]
+	}
+	if typed && name != "" {
+		var retyped []string
+		for entity := range first(maxSuggestions, g.Select(graph.Filter{Handle: name}, 0)) {
+			if suggestion := entity.Type + ":" + name; !slices.Contains(retyped, suggestion) {
+				retyped = append(retyped, suggestion)
+			}
+		}
+		if len(retyped) > 0 {
+			return retyped
+		}
+	}
+	return g.nearNames(handle, g.typesByInterest()...)
+}
+
+func (g *Graph) nearNames(word string, types ...string) []string {
+	if word == "" {
 		return nil
 	}
-	types := []string{missed.Type}
-	if missed.Type == "" {
-		types = g.typesByInterest()
-	}
-	return Near(missed.Handle, func(yield func(string) bool) {
+	qualified := strings.Contains(word, "/") // namespace/pod is an alias, and not a name
+	return Near(word, func(yield func(string) bool) {
 		for _, entityType := range types {
 			for entity := range first(namesTriedPerType, g.Select(graph.Filter{Type: entityType}, 0)) {
-				if !yield(entity.Name) {
-					return
+				names := []string{entity.Name}
+				if qualified {
+					names = entity.Handles(g.Vocabulary())
+				}
+				for _, name := range names {
+					if !yield(name) {
+						return
+					}
 				}
 			}
 		}

@@ -40,7 +40,7 @@ type Selection struct {
 	EntityType string
 	Match      map[string]string
 	Heartbeats bool
-	// Entities, if there are any, picks the changes to them and their relations.
+	// Entities, if there are any, picks the changes to them and their relations. All but the first are read in full.
 	Entities []model.Serial
 	// Within, if set, picks the changes to what it holds.
 	Within *Dependencies
@@ -68,7 +68,7 @@ func (g *Graph) Timeline(s Selection, below model.Place, limit int) Timeline {
 		timeline.HeartbeatsExcluded = g.heartbeatsIn(s)
 	}
 
-	if s.Heartbeats || len(s.Match) > 0 || s.Within != nil || len(s.Entities) > 1 {
+	if s.Heartbeats || len(s.Match) > 0 || s.Within != nil {
 		for change := range g.selected(s, "") {
 			timeline.Counts[change.Class]++
 			timeline.Total++
@@ -83,6 +83,12 @@ func (g *Graph) Timeline(s Selection, below model.Place, limit int) Timeline {
 		if class.Change != model.EntityUnchanged && count > 0 && g.picksClass(s, class) {
 			timeline.Counts[class] = int(count)
 			timeline.Total += int(count)
+		}
+	}
+	for _, change := range g.changesOfOthers(s) {
+		if g.picksClass(s, change.Class) {
+			timeline.Counts[change.Class]++
+			timeline.Total++
 		}
 	}
 	if timeline.Total > 0 {
@@ -108,17 +114,11 @@ func (s Selection) windows() []graph.Window {
 // selected yields the changes that a selection picks, newest first.
 func (g *Graph) selected(s Selection, below model.Place) iter.Seq[model.Change] {
 	var changes iter.Seq[model.Change]
-	switch windows := s.windows(); {
-	case s.Within != nil:
+	if s.Within != nil {
 		changes = slices.Values(s.Within.changes(s.Heartbeats))
-	case len(windows) == 1:
-		changes = g.Changes(windows[0], below)
-	default:
-		var all []model.Change
-		for _, window := range windows {
-			all = slices.AppendSeq(all, g.Changes(window, below))
-		}
-		changes = slices.Values(newestFirst(all))
+	} else {
+		others := slices.DeleteFunc(g.changesOfOthers(s), func(change model.Change) bool { return change.Place <= below })
+		changes = interleave(g.Changes(s.windows()[0], below), others)
 	}
 	return func(yield func(model.Change) bool) {
 		for change := range changes {
@@ -126,6 +126,36 @@ func (g *Graph) selected(s Selection, below model.Place) iter.Seq[model.Change] 
 				return
 			}
 		}
+	}
+}
+
+// changesOfOthers returns, newest first, what a selection's other entities add to the history of its first.
+func (g *Graph) changesOfOthers(s Selection) (changes []model.Change) {
+	for _, window := range s.windows()[1:] {
+		for change := range g.Changes(window, "") {
+			if change.From != s.Entities[0] && change.To != s.Entities[0] {
+				changes = append(changes, change)
+			}
+		}
+	}
+	return newestFirst(changes)
+}
+
+// interleave merges two runs of changes that are each newest first.
+func interleave(many iter.Seq[model.Change], few []model.Change) iter.Seq[model.Change] {
+	return func(yield func(model.Change) bool) {
+		few := few
+		for change := range many {
+			for ; len(few) > 0 && few[0].Place < change.Place; few = few[1:] {
+				if !yield(few[0]) {
+					return
+				}
+			}
+			if !yield(change) {
+				return
+			}
+		}
+		slices.Values(few)(yield)
 	}
 }
 
