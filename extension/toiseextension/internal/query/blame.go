@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -40,7 +41,7 @@ func (d *Dependencies) dossiers() []*dossier {
 		return bySubject[subject]
 	}
 	for _, f := range findings {
-		if under := d.failedCarrier(f, failed); under != nil {
+		if under := d.failedUnder(f, failed, maxNesting); under != nil {
 			file(under).carried = append(file(under).carried, f)
 		} else {
 			subject := d.subjectOf(f.in)
@@ -78,6 +79,39 @@ func (d *Dependencies) isServiceOf(service, replica *need) bool {
 		n = n.parent
 	}
 	return n == replica
+}
+
+// maxNesting is how far wholes lie above their replicas: a deployment, its replicaset, their pod.
+const maxNesting = 2
+
+// failedUnder is failedCarrier for a whole too, which has no host of its own but falls with those of all its members.
+func (d *Dependencies) failedUnder(f finding, failed map[*need][]observe.Time, nesting int) *need {
+	under := d.failedCarrier(f, failed)
+	if under != nil || nesting == 0 || f.sign != failure && f.sign != emptied && f.sign != failingCalls {
+		return under
+	}
+	for _, link := range f.in.links {
+		if !link.role.is(member | backend) {
+			continue
+		}
+		replica := d.needs[link.to]
+		if replica == nil {
+			return nil
+		}
+		if replica.entity.FirstSeen >= f.at || stoppedBy(replica.entity, f.at.Add(-slack)) {
+			continue
+		}
+		beneath := d.failedUnder(finding{sign: failure, in: replica, at: f.at}, failed, nesting-1)
+		if beneath == nil {
+			return nil
+		}
+		under = cmp.Or(under, beneath)
+	}
+	return under
+}
+
+func stoppedBy(entity *model.Entity, at observe.Time) bool {
+	return (entity.Liveness == model.Ended || entity.Deletion != nil) && entity.Since <= at
 }
 
 // failedCarrier returns the outermost lasting host or owner whose failure accounts for a finding, or nil.

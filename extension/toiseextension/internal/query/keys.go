@@ -45,7 +45,7 @@ func (g *Graph) JoinKeys(entity *model.Entity) []JoinKey {
 	for namesake := range first(maxCandidates, g.Select(graph.Filter{Type: entity.Type, Handle: entity.Name}, 0)) {
 		for i, key := range keys {
 			if value := namesake.Identity.Text(key.Key); value != "" && value != key.Value.Text && !slices.Contains(key.Rivals, value) {
-				keys[i].Rivals = append(key.Rivals, value)
+				keys[i].Rivals = append(keys[i].Rivals, value)
 			}
 		}
 	}
