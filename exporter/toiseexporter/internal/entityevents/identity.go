@@ -46,6 +46,7 @@ func (e *event) allFacts(id, description facts.Facts) facts.Facts {
 	all := description.With(id)
 	all.Inherit(e.resource, "k8s.cluster.name")
 	e.rules.Reader.Respell(all)
+	all.RespellServer()
 	return all
 }
 

@@ -60,8 +60,8 @@ func (f Facts) namePeer() {
 	switch labels := strings.Split(peer.host, "."); {
 	case peer.isIP():
 		f.Set("$peer.ip", peer.host)
-	case service != "" || peer.isBare():
-		f.Set("$peer.name", cmp.Or(f.Text("$peer.name"), labels[0]))
+	case service == "" && len(labels) <= 2: // a service's name, perhaps with its namespace
+		f.Set("$peer.name", cmp.Or(f.Text("$peer.name"), peer.host))
 	case len(labels) >= 4 && labels[3] == "svc": // one pod behind a headless Service
 		f.Set("$peer.pod", labels[0])
 		f.Set("$peer.namespace", labels[2])
@@ -147,8 +147,8 @@ func (f Facts) nameDestination() {
 		destination = f.Text("$routing_key")
 	}
 	f.Set("$message.destination", destination)
-	// A Kafka client names whichever broker leads a partition, which does not tell one cluster from another.
-	if system != "kafka" {
+	// A Kafka client may name whichever broker leads a partition, which does not tell one cluster from another.
+	if system != "kafka" || !strings.ContainsAny(f.Text("$peer.address"), "0123456789") && !f.Has("$peer.local_to") {
 		f.Set("$message.broker", f.Text("$peer.host"))
 	}
 	switch operation, kind, metric := f.Text("messaging.operation.type"), f.Text("$kind"), f.Text("$metric"); {

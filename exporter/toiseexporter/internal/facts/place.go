@@ -18,8 +18,12 @@ var (
 	revisionName = regexp.MustCompile(`^(.+)-` + generated + `{6,10}$`)
 	// ordinalName splits off the number at the end of the name of a StatefulSet's pod or a CronJob's job.
 	ordinalName = regexp.MustCompile(`^(.+)-\d+$`)
-	// People end names with numbers (db452); only chance puts a letter after a digit.
-	letterAfterDigit = regexp.MustCompile(`\d[a-z]`)
+	// People end names with numbers (db452), and perhaps a zone's letter (srv2b). Only chance mixes them further.
+	letterAfterDigit = regexp.MustCompile(`\d[a-z].|^[a-z]?\d+[a-z]$|\d[g-z]$`)
+	// deploymentPod is the whole shape of the name of a Deployment's pod, which needs no help from the alphabet.
+	deploymentPod = regexp.MustCompile(`^[^.]+-[0-9a-f]{9,10}-[0-9a-z]{5}$`)
+	// podEnding is how the names of nearly all pods end, and those of many machines.
+	podEnding = regexp.MustCompile(`^[^.]+-(\d+|[0-9a-z]{5})$`)
 )
 
 // PlaceKeys are the facts that say where a reporter is, for the sake of the addresses that it uses.
@@ -47,6 +51,7 @@ func (f Facts) recogniseScrape() {
 		return
 	}
 	f.Set("$target", f.Text("service.instance.id"))
+	f.Set("$target.host", target.host)
 	f.flag("$target.local", target.isLocal())
 	onHost := target.isLocal() || sameMachine(f.Text("host.name"), target.host) || f.hostHasIP(target.host)
 	if hasScheme && !onHost && !f.Has("k8s.node.name") {
@@ -67,7 +72,7 @@ func (f Facts) recogniseFalseHost() {
 			f.Set("container.short_id", host)
 		}
 	case isPodHostName(host, f.Text("k8s.pod.name")), host == f.Text("container.hostname"), host == f.Text("container.name"):
-	case looksLikePod(host):
+	case looksLikePod(host) && !f.isWholeMachine(), f.isNamedAfterWorkload(host):
 		// Beside a node or another pod, it could as well be the name of a gateway that the data passed through.
 		if f.First("k8s.pod.name", "k8s.node.name") == "" {
 			f.Set("k8s.pod.name", host)
@@ -87,6 +92,18 @@ func (f Facts) recogniseFalseHost() {
 	}
 }
 
+// isWholeMachine reports whether a cloud has described the resource as one of its machines, outside Kubernetes.
+func (f Facts) isWholeMachine() bool {
+	return f.Has("host.type") && f.Has("host.id") && !deploymentPod.MatchString(f.Text("host.name")) &&
+		f.First("k8s.cluster.name", "k8s.namespace.name", "k8s.node.name", "k8s.pod.name", "k8s.pod.uid", "container.id") == ""
+}
+
+// isNamedAfterWorkload reports whether something in Kubernetes has the host name that one of its own pods would have.
+func (f Facts) isNamedAfterWorkload(host string) bool {
+	owner := cmp.Or(f.First(workloadKeys...), f.Text("service.name"))
+	return f.First("k8s.namespace.name", "k8s.pod.uid") != "" && strings.HasPrefix(host, owner+"-") && podEnding.MatchString(host)
+}
+
 func isPodHostName(host, pod string) bool {
 	const longestHostName = 63
 	label, _, _ := strings.Cut(host, ".")
@@ -95,7 +112,8 @@ func isPodHostName(host, pod string) bool {
 
 func looksLikePod(name string) bool {
 	parts := generatedName.FindStringSubmatch(name)
-	return parts != nil && (revisionName.MatchString(parts[1]) || letterAfterDigit.MatchString(parts[2]))
+	return deploymentPod.MatchString(name) ||
+		parts != nil && (revisionName.MatchString(parts[1]) || letterAfterDigit.MatchString(parts[2]) && !strings.Contains(parts[2], "k8s"))
 }
 
 // sameMachine reports whether two names differ at most in that one has a domain.
@@ -121,6 +139,9 @@ func (f Facts) tidyPod() {
 	f.Set("$pod.stem", stem(generatedName, name))
 	f.Set("$pod.deployment", stem(revisionName, f.Text("$pod.stem")))
 	f.Set("$pod.statefulset", stem(ordinalName, name))
+	if podEnding.MatchString(name) && !looksLikePod(name) {
+		f.Set("$pod.as_host", name)
+	}
 
 	// The kubelet gives a static pod a hash for a uid, which the API server does not know.
 	const hashLength = 32
@@ -155,6 +176,9 @@ func (f Facts) findMachine() {
 		if sameMachine(host, node) || node == "" && !f.Has("$pod") {
 			f.Set("$machine.id", f.Text("host.id"))
 			f.Set("$machine.name", host)
+			if node == "" && f.Has("service.name") && f.First("host.id", "cloud.provider") == "" && podEnding.MatchString(host) {
+				f.Set("$host.as_pod", host)
+			}
 			return
 		}
 		f.flag("$host.doubtful", true)
@@ -195,6 +219,7 @@ func (f Facts) nameService(tally *notice.Tally) {
 	}
 	if f.Has("service.name") {
 		f.Set("service.namespace", f.First("service.namespace", "k8s.namespace.name"))
+		f.Set("$service.home", cmp.Or(f.Text("k8s.namespace.name"), "*"))
 		f.Set("$place", f.First("$place", "service.name"))
 	}
 }

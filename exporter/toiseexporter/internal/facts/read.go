@@ -92,9 +92,12 @@ func (r *Reader) tree(value pcommon.Value, depth int) (json.Marshaler, bool) {
 		}
 		return fields, ok
 	case pcommon.ValueTypeSlice:
-		items := make(list, value.Slice().Len())
-		for i := 0; ok && i < len(items); i++ {
-			items[i], ok = r.tree(value.Slice().At(i), depth-1)
+		items := make(list, 0, value.Slice().Len())
+		for _, item := range value.Slice().All() {
+			if ok && (item.Type() != pcommon.ValueTypeMap || !r.namesSecret(item.Map())) {
+				items = append(items, nil)
+				items[len(items)-1], ok = r.tree(item, depth-1)
+			}
 		}
 		return items, ok
 	default:

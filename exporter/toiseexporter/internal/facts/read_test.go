@@ -41,6 +41,13 @@ func TestValuesKeepTheirTypes(t *testing.T) {
 	assert.Empty(t, reasons)
 }
 
+func TestPairThatNamesASecretIsDropped(t *testing.T) {
+	f, _ := read(t, map[string]any{"settings": []any{
+		map[string]any{"name": "DB_PASSWORD", "value": "hunter2"}, map[string]any{"name": "PORT", "value": "80"},
+	}})
+	assert.JSONEq(t, `[{"name": "PORT", "value": "80"}]`, f.Text("settings"))
+}
+
 func TestLongTextIsCutButStaysDistinct(t *testing.T) {
 	long := strings.Repeat("é", MaxValueBytes)
 	f, reasons := read(t, map[string]any{"a": long + "a", "b": long + "b", "list": []any{long}, long: 1})
@@ -84,6 +91,16 @@ func TestRedact(t *testing.T) {
 		"jdbc:sqlserver://db:1433;user=a;password=b":    "jdbc:sqlserver://db:1433",
 		"app:hunter2@tcp(db:3306)/shop":                 "tcp(db:3306)/shop",
 		"Server=db;Password=hunter2;Timeout=3":          "Server=db;Password=[redacted];Timeout=3",
+		"app:hunter2@db:5432/shop":                      "db:5432/shop",
+		"app:1.2@sha256:0123abcd":                       "app:1.2@sha256:0123abcd",
+		"mailto:ops@example.com":                        "mailto:ops@example.com",
+		"jdbc:oracle:thin:app/hunter2@db:1521:x":        "jdbc:oracle:thin:@db:1521:x",
+		"/cart?signature=1":                             "/cart",
+		"Authorization: Basic YTpi":                     "Authorization: [redacted]",
+		"Bearer abc.def.ghi":                            "Bearer [redacted]",
+		"user: app\npassword: a b\nport: 1":             "user: app\npassword: [redacted]\nport: 1",
+		"run --db-password hunter2 --verbose":           "run --db-password [redacted] --verbose",
+		"-----BEGIN RSA PRIVATE KEY-----\nAA":           "[redacted]",
 		`--api-key="a b" --verbose`:                     "--api-key=[redacted] --verbose",
 		`{"user": "app", "accessToken": "a\"b", "n":1}`: `{"user": "app", "accessToken": "[redacted]", "n":1}`,
 	} {
@@ -123,7 +140,8 @@ func TestParseAddress(t *testing.T) {
 
 func TestLooksLikePod(t *testing.T) {
 	for name, want := range map[string]bool{
-		"cart-6d5cd7c8cb-xnwkf": true, "agent-7lgcr": true,
+		"cart-6d5cd7c8cb-xnwkf": true, "cart-7d9f8b6c5-abcde": true, "agent-7lgcr": true,
+		"db-srv2b": false, "prod-k8sw2": false,
 		"prod-sql22": false, "eu-db452": false, "web-01": false, "build-mgmtx": false, "gke-main-pool-1a2b3c4d-x7z9": false,
 	} {
 		assert.Equal(t, want, looksLikePod(name), name)

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -45,6 +46,14 @@ func (r *Reader) Respell(f Facts) {
 		f.Set("container.name", name)
 	}
 	f.respellOwner()
+}
+
+// RespellServer gives a stated server.address the spelling that it has when a client dials it.
+func (f Facts) RespellServer() {
+	if server := parseAddress(f.Text("server.address")); server.host != "" && !server.isLocal() {
+		f.Set("server.address", server.host)
+		f.Set("server.port", cmp.Or(server.port, f.Text("server.port")))
+	}
 }
 
 // Gather fills the derived facts that are just the first of several attributes. Those attributes mean other things

@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/toise/toise/exporter/toiseexporter/internal/facts"
-	"github.com/toise/toise/exporter/toiseexporter/internal/fingerprint"
 	"github.com/toise/toise/exporter/toiseexporter/internal/repeats"
 	"github.com/toise/toise/exporter/toiseexporter/internal/rules"
 	"github.com/toise/toise/exporter/toiseexporter/internal/spans"
@@ -49,12 +47,7 @@ type Feed struct {
 	sides         memo[*spans.Side]
 	healths       memo[*spans.Health]
 	introductions memo[introduction]
-}
-
-// introduction is what a resource's introducing metric said.
-type introduction struct {
-	print fingerprint.Hash
-	facts facts.Facts
+	waiting       memo[*waiting]
 }
 
 // NewFeed returns a feed that remembers nothing.
@@ -64,7 +57,7 @@ func NewFeed(settings Settings) *Feed {
 		cache:    repeats.New(settings.CacheSize),
 		pairs:    sync.OnceValue(func() *spans.Table { return spans.NewTable(settings.PairingSpans, settings.PairingWindow) }),
 	}
-	f.plans.limit = maxMetricNames
+	f.plans.limit, f.waiting.limit = maxMetricNames, maxWaitingResources
 	f.callers.limit, f.sides.limit, f.healths.limit, f.introductions.limit = f.CacheSize, f.CacheSize, f.CacheSize, f.CacheSize
 	f.requests.New = func() any { return newRequest(f) }
 	return f

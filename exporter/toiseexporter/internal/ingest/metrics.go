@@ -19,6 +19,10 @@ type metricScan struct {
 	plans recent.Map[string, *rules.Plan]
 	// block is the metrics of the resource.
 	block []plannedMetric
+	// admitted have had their points scanned, but keep them until the request is stored.
+	admitted []*waiting
+	// awaited is how many of the request's reports have been looked through for early points.
+	awaited int
 
 	input    rules.Input
 	resource fingerprint.Hash
@@ -37,23 +41,35 @@ func (f *Feed) Metrics(ctx context.Context, metrics pmetric.Metrics) error {
 	for _, resource := range metrics.ResourceMetrics().All() {
 		r.scanMetrics(resource)
 	}
-	return f.deliver(ctx, r)
+	admitted := r.metrics.admitted
+	if err := f.deliver(ctx, r); err != nil {
+		return err
+	}
+	for _, w := range admitted {
+		w.forget()
+	}
+	return nil
 }
 
 func (r *request) scanMetrics(resource pmetric.ResourceMetrics) {
 	s := &r.metrics
 	s.input, s.resource = rules.Input{Resource: resource.Resource()}, resourcePrint(resource.Resource())
+	var early []earlyPoint
 	for _, scope := range resource.ScopeMetrics().All() {
 		for _, metric := range scope.Metrics().All() {
 			plan := r.metricPlan(metric.Name())
 			if plan.Introduces {
-				r.introduce(metric, plan)
+				early = r.introduce(metric, plan)
 			}
 			s.block = append(s.block, plannedMetric{metric, plan})
 		}
 	}
 	if known, ok := r.feed.introductions.get(s.resource); ok {
 		s.input.Introduction, s.resource = known.facts, s.resource.Then(known.print)
+	}
+	for _, p := range early {
+		s.input.Plan, s.delta = p.plan, false
+		r.scanPoint(p.attrs, pcommon.Timestamp(p.time), pmetric.DefaultDataPointFlags, p.value)
 	}
 	for _, m := range s.block {
 		s.input.Plan = m.plan
@@ -71,22 +87,6 @@ func (r *request) metricPlan(name string) *rules.Plan {
 		r.metrics.plans.PutWithin(maxMetricNames, name, plan)
 	}
 	return plan
-}
-
-// introduce remembers what the resource is, since the rest of its scrape may come in other requests.
-func (r *request) introduce(metric pmetric.Metric, plan *rules.Plan) {
-	s := &r.metrics
-	points := numberPoints(metric)
-	if points == (pmetric.NumberDataPointSlice{}) || points.Len() == 0 {
-		return
-	}
-	point := points.At(points.Len() - 1)
-	hash := fingerprint.Map(point.Attributes())
-	if known, _ := r.feed.introductions.get(s.resource); known.print != hash {
-		r.feed.introductions.put(s.resource, introduction{hash, r.feed.Rules.Introduce(plan, point.Attributes())}, r.newest)
-	}
-	retraction := r.add(s.resource.Then(fingerprint.Hash(aboutRetraction)), r.credible(point.Timestamp()))
-	retraction.topic, retraction.input = aboutRetraction, s.input
 }
 
 // numberPoints returns the zero slice for a metric that is neither a gauge nor a sum.

@@ -89,6 +89,7 @@ func (r *request) reset() {
 	clear(r.reports) // they point into the telemetry
 	clear(r.index)
 	r.delivery.Begin(nil, 0)
+	r.metrics.admitted, r.metrics.awaited = nil, 0
 	r.reports, r.notices, r.items, r.lastKey = r.reports[:0], nil, 0, 0
 }
 
@@ -138,9 +139,10 @@ func (r *request) derive(rep *report) *repeats.Meaning {
 	set, m := r.feed.Rules, new(repeats.Meaning)
 	switch rep.topic {
 	case aboutContext:
-		m.Claims = set.Context(&rep.input, &m.Notices)
+		m.Claims, m.Describes = set.Context(&rep.input, &m.Notices), true
 	case aboutItem:
 		m.Claims = set.Item(&rep.input, &m.Notices)
+		r.await(rep)
 	case aboutCall:
 		m.Claims = []observe.Claim{rep.call.Claim(set)}
 	case aboutEvent:

@@ -44,6 +44,8 @@ type Meaning struct {
 	ID observe.Attrs
 	// Once says that the report is an act, such as a deletion, and so is never a repeat.
 	Once bool
+	// Describes says that the claims describe a resource, and so are not states, which may truly flap.
+	Describes bool
 }
 
 // Cache is what one sink has heard. It is safe for concurrent use, and is never locked while the sink is.
@@ -83,17 +85,20 @@ type hold struct {
 	content observe.Digest
 	newest  observe.Time
 	rhythm  *rhythm
+	floor   floor
 }
 
 // wording is what one report says of a hold.
 type wording struct {
 	hold    *hold
 	content observe.Digest
+	// borrowed says that the content is that of another report, which has the floor.
+	borrowed bool
 }
 
-func (e *entry) isCurrent() bool {
+func (e *entry) isCurrent(t observe.Time) bool {
 	for _, w := range e.wordings {
-		if w.hold.content != w.content {
+		if w.hold.content != w.content || w.borrowed && !w.hold.floor.prevails(t, e.heardOf) {
 			return false
 		}
 	}
@@ -134,29 +139,39 @@ func (c *Cache) keep(e *entry) {
 	}
 }
 
-// newEntry returns an entry that is not yet in the cache.
-func (c *Cache) newEntry(m *Meaning) *entry {
+// newEntry returns an entry that is not yet in the cache, for a report at t that was last heard of at heardOf.
+// It replaces those of the claims that are refused the floor.
+func (c *Cache) newEntry(m *Meaning, t, heardOf observe.Time) *entry {
 	e := &entry{notices: m.Notices, interval: m.Interval, digests: make([]observe.Digest, 0, len(m.Claims))}
 	var (
 		reporter fingerprint.Hash
 		pulses   bool
 	)
-	for _, claim := range m.Claims {
-		if claim.Proof != observe.Withdrawn {
-			e.digests = append(e.digests, claim.Digest())
-		}
-		pulses = pulses || claim.Proof == observe.Pulses
-		id := holdID(&claim, m.ID)
+	for i := range m.Claims {
+		claim := &m.Claims[i]
+		id := holdID(claim, m.ID)
 		switch {
 		case !claim.Shared:
 			reporter = cmp.Or(reporter, id)
 		case reporter != 0 && (claim.Attrs != "" || len(claim.Links) > 0):
 			// Those who share a source may disagree for ever. Only a change of one's own word is news.
-			id, claim.Shared = reporter.Then(id), false
-		default:
-			continue
+			id = reporter.Then(id)
+		case i > 0 || !m.Describes || claim.Attrs == "":
+			id = 0
 		}
-		e.wordings = append(e.wordings, wording{c.hold(id), claim.Digest()})
+		if id != 0 {
+			w := wording{hold: c.hold(id), content: content(*claim)}
+			if m.Describes {
+				if kept := w.hold.floor.ask(claim, w.content, t, heardOf); kept != nil {
+					*claim, w.content, w.borrowed = *kept, w.hold.floor.word, true
+				}
+			}
+			e.wordings = append(e.wordings, w)
+		}
+		if claim.Proof != observe.Withdrawn {
+			e.digests = append(e.digests, claim.Digest())
+		}
+		pulses = pulses || claim.Proof == observe.Pulses
 	}
 	if pulses {
 		e.rhythm = new(rhythm)
@@ -167,6 +182,12 @@ func (c *Cache) newEntry(m *Meaning) *entry {
 		}
 	}
 	return e
+}
+
+// content digests all that a claim says, even if it is shared.
+func content(claim observe.Claim) observe.Digest {
+	claim.Shared = false
+	return claim.Digest()
 }
 
 func (c *Cache) hold(id fingerprint.Hash) *hold {

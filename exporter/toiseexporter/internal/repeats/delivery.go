@@ -44,13 +44,16 @@ func (d *Delivery) Repeat(r Report) bool {
 	case r.Rises && r.Total <= e.total:
 		e.total = r.Total
 		return true
-	case d.now >= e.resendAt || !e.isCurrent():
+	case d.now >= e.resendAt || !e.isCurrent(r.Time):
 		return false
 	}
 
 	d.Notices.Merge(e.notices, uint64(r.Count))
 	for _, w := range e.wordings {
 		w.hold.newest = max(w.hold.newest, r.Time)
+		if !w.borrowed {
+			w.hold.floor.spoken = max(w.hold.floor.spoken, r.Time)
+		}
 	}
 	period := e.hear(r.Time)
 	wait := remindAfter
@@ -73,11 +76,16 @@ func (d *Delivery) Observe(r Report, m *Meaning) {
 	d.Notices.Merge(m.Notices, uint64(r.Count))
 	d.cache.mu.Lock()
 	defer d.cache.mu.Unlock()
-	e := d.cache.newEntry(m)
+	var heardOf observe.Time
+	old, known := d.cache.entries.Get(r.Print)
+	if known {
+		heardOf = old.heardOf
+	}
+	e := d.cache.newEntry(m, r.Time, heardOf)
 	if !m.Once {
 		e.resendAt = d.now.Add(resendAfter + time.Duration(uint64(r.Print)%uint64(resendSpread)))
 	}
-	if old, ok := d.cache.entries.Get(r.Print); ok && len(e.wordings) == 0 {
+	if known && len(e.wordings) == 0 {
 		e.rhythm = old.rhythm
 	}
 	// Forgetting is always safe, and later reports in this very batch must see that these words have been replaced.

@@ -109,7 +109,7 @@ func (s *Set) links(m *match, company []*match) (links []observe.Link) {
 		}
 		peer, ok := s.Key(l.peerType(), f)
 		beaten := slices.ContainsFunc(links, func(nearer observe.Link) bool {
-			return nearer.Type == l.Type && 0 < nearer.Distance && nearer.Distance < l.Distance && isAmong(nearer.Peer, company)
+			return nearer.Type == l.Type && 0 < nearer.Distance && nearer.Distance < l.Distance && isCertain(nearer.Peer, company)
 		})
 		if ok && !beaten {
 			links = append(links, observe.Link{Type: l.Type, Peer: peer, Inbound: l.From != "", Distance: l.Distance})
@@ -120,6 +120,11 @@ func (s *Set) links(m *match, company []*match) (links []observe.Link) {
 
 func isAmong(key observe.Key, company []*match) bool {
 	return slices.ContainsFunc(company, func(m *match) bool { return m.key == key && !m.isAside() })
+}
+
+// isCertain leaves out a match that dials, which may turn out to be something else.
+func isCertain(key observe.Key, company []*match) bool {
+	return slices.ContainsFunc(company, func(m *match) bool { return m.key == key && !m.isAside() && len(m.dials) == 0 })
 }
 
 func fillAll(templates []template, f facts.Facts) (texts []string) {

@@ -22,6 +22,8 @@ type Plan struct {
 	Generic bool
 	// Introduces says that the metric tells what the other metrics of its resource are about.
 	Introduces bool
+	// Awaits says that the metric may mean more once its resource has been introduced.
+	Awaits bool
 	// ContextRises and ItemRises say that the metric proves nothing of that sort unless it rises.
 	ContextRises, ItemRises bool
 
@@ -96,6 +98,7 @@ func (s *Set) LogPlan() *Plan {
 }
 
 func (s *Set) complete(p *Plan, applies func(*rule) bool) *Plan {
+	p.Awaits = p.metric == "up" // the one metric that every scrape has
 	s.planReporters(p)
 	p.itemID, p.gated = fingerprint.Text(p.kind), true
 	for _, r := range s.rules {
@@ -123,6 +126,7 @@ func (s *Set) planReporters(p *Plan) {
 		}
 		p.reporters = append(p.reporters, r)
 		p.contextID = p.contextID.Then(fingerprint.Hash(i))
+		p.Awaits = p.Awaits || recognised && r.IntroducedBy != ""
 		if recognised && p.Generic {
 			p.Generic, p.ContextRises = false, r.Rising
 		}

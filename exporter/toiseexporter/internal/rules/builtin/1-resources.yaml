@@ -39,17 +39,20 @@ rules:
       - {type: runs_on, to: faas, distance: 3}
       - {type: runs_on, to: k8s.node, distance: 4}
       - {type: runs_on, to: host, distance: 5}
+      - {type: runs_on, to: k8s.pod, distance: 6, with: &hostAsPod {k8s.pod.name: "{$host.as_pod}"}}
+    answers: &process ["process:{$place.host}/{process.pid}"]
 
   - name: service
     entity: service
     shared: true
     attributes: service.criticality
-    answers: ["service:{service.name}.{service.namespace}", "service:{service.name}"]
+    answers: ["service:{service.name}.{$service.home}", "service:{service.name}.{service.namespace}", "service:{service.name}"]
 
   - name: process
     unless: {service.name: "*", $pod: "*"}
     let: *onMachine
     entity: process
+    dials: *process
     attributes: process.*
     links:
       - {type: runs_on, to: container, distance: 1}
@@ -65,11 +68,13 @@ rules:
       - {type: runs_on, to: k8s.pod, distance: 1, when: &byUID {k8s.pod.uid: "*"}}
       - {type: runs_on, to: k8s.pod, distance: 2, unless: *byUID}
       - {type: runs_on, to: host, distance: 3, unless: {$pod: "*"}}
+      - {type: runs_on, to: k8s.pod, distance: 4, with: *hostAsPod}
 
   - name: k8s.pod
     when: {$pod: "*"}
     entity: k8s.pod
     attributes: k8s.pod.*
+    answers: ["pod:{$pod.as_host}"]
     links:
       - {type: scheduled_on, to: k8s.node, distance: 1}
       # The kubelet does not name the node, but only a collector on that node can read it.
@@ -140,6 +145,8 @@ rules:
     attributes: [host.*, os.*, cloud.*]
     links: [{type: runs_on, to: cloud.zone}]
     answers: ["host:{host.ip}"]
+    # Only another source can tell that a name such as cart-0 is a pod's.
+    dials: ["pod:{$host.as_pod}"]
 
   - {name: k8s.cluster, entity: k8s.cluster}
   - {name: cloud.zone, entity: cloud.zone}

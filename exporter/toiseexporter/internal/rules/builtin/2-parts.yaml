@@ -22,6 +22,15 @@ rules:
     state: {oper_state: "{operstate}"}
     set: {admin_state: "{adminstate}", network.interface.mac: "{address}"}
 
+  # This is also 0 where the state is unknown, as it always is on loopback and tunnels.
+  - name: link up
+    metrics: node_network_up
+    unless: {$pod: "*", $interface: [lo, tun*, wg*, tailscale*, veth*, cali*, lxc*, azv*, gke*, eni*]}
+    let: {<<: *onMachine, network.interface.name: "{$interface}"}
+    entity: network.interface
+    proof: aside
+    state: {oper_state: {from: "{$value}", values: {0: down, 1: up}}}
+
   - name: device interface
     metrics: "*"
     having: [network.interface.name, interface.name]

@@ -16,15 +16,17 @@ rules:
     entity: db
     proof: exists
     per: ["{k8s.cluster.name}"]
+    # A driver that speaks HTTP is traced twice.
+    answers: ["{$peer.socket}"]
     links:
       - {type: depends_on, from: service}
-      - &onContainer {type: runs_on, to: container, distance: 1, with: {container.name: "{$peer.address}"}}
+      - &onContainer {type: runs_on, to: container, distance: 1, with: {container.name: "{$peer.address}"}, unless: &ofService {$peer.service: "*"}}
       - &onPod
         type: runs_on
         to: k8s.pod
         distance: 2
         with: {k8s.pod.ip: "{$peer.ip}", k8s.pod.name: "{$peer.pod}", k8s.namespace.name: "{$peer.namespace}", k8s.cluster.name: "{k8s.cluster.name}"}
-      - &onHost {type: runs_on, to: host, distance: 3, with: {host.name: "{$peer.address}"}, unless: {$peer.address: localhost}}
+      - &onHost {type: runs_on, to: host, distance: 3, with: {host.name: "{$peer.address}"}, unless: {<<: *ofService, $peer.address: localhost}}
       - &behindService
         type: depends_on
         to: k8s.service
@@ -42,6 +44,16 @@ rules:
           <<: &nearby {k8s.namespace.name: "{$peer.namespace}", k8s.cluster.name: "{k8s.cluster.name}"}
           k8s.statefulset.name: "{$peer.service}"
       - {type: depends_on, to: k8s.deployment, distance: 2, with: {<<: *nearby, k8s.deployment.name: "{$peer.service}"}}
+
+  - name: polled db on datapoints
+    metrics: db.*
+    having: [db.system.name]
+    when: {$peer.address: "*"}
+    unless: {$sdk: "*", $metric: db.client.*}
+    let: *peer
+    entity: db
+    proof: lives
+    links: [*onContainer, *onPod, *onHost]
 
   - name: host of db
     spans: [client]
@@ -93,6 +105,7 @@ rules:
       - "{$peer.ip}"
       - "rpc:{$rpc.interface}"
       - "service:{$peer.service}.{$peer.namespace}"
+      - "service:{$peer.service}.*"
       - "service:{$peer.name}"
     per: ["{$rpc.interface}", "{$peer.name}"]
     links: [{type: calls, from: service}]

@@ -71,9 +71,14 @@ secrets:
   - "*license*key*"
   - "*authorization*"
   - "*cookie*"
-  - "*connection*string*"
+  - "*conn*string*"
+  - "*conn_str"
+  - "*connstr"
+  - "*ssh*key"
+  - "*signing*key"
+  - "*encryption*key"
   - "*last-applied-configuration"
-  - "*command_line"
+  - "*command*line"
   - "*cmdline"
   - "*command_args"
   - "*.command"
@@ -86,14 +91,23 @@ secrets:
   - "*.env.*"
   - "*.dsn"
   - "*.pwd"
+  - "*_pwd"
+  - "*.pass"
+  - "*_pass"
+  - "*.argv"
   - "*.statement"
   - "db.query.*"
   - url.query
+  - env.*
   - args
+  - arguments
+  - argv
   - command
   - dsn
   - env_vars
+  - pass
   - pwd
+  - statement
 
 # Attributes that are dropped unless a rule wants them. They describe something other than the resource's
 # most specific entity, such as one of its volumes or one of its users' sessions.
@@ -143,6 +157,9 @@ flattened:
     - cloud.availability_zone
     - container.image.name
     - container.image.tag
+    - process.pid
+    - process.executable.name
+    - k8s.pod.ip
     - network.device.name
     - network.device.address
     - k8s.kubelet.version

@@ -141,6 +141,11 @@ reporters:
       kind: node_exporter_without_uname
       problem: A node exporter's metrics arrived before, or without, the node_uname_info that names their host.
       remedy: If the count keeps rising, enable the uname collector and do not filter that metric out.
+  # One that is down cannot introduce itself, but its job is still no service.
+  - name: node_exporter scrape
+    when: {$target: "*:9100", service.name: "*node*"}
+    proof: aside
+    labels: {host.name: "{$target.host}"}
 
   # Prometheus makes these up, and goes on doing so for a target that is down.
   - name: scrape
@@ -252,6 +257,7 @@ reporters:
     pulses: [service.instance, service, container, k8s.pod]
     # Workers may share an identity, and an eBPF probe may report beside an SDK.
     per: &perProcess ["pid {process.pid}", "{telemetry.distro.name}"]
+  - {name: other metrics, shared: true, unless: {service.name: "*", $pod: "*", container.id: "*"}, pulses: [host]}
   - {name: other metrics, shared: true}
   - {name: traces, signal: traces, per: *perProcess}
   - {name: logs, signal: logs, when: {$sdk: "*"}, per: *perProcess}

@@ -23,7 +23,7 @@ entities:
       # Every agent that scrapes itself is localhost:8888.
       - {keys: [service.name, service.instance.id], qualifiers: [service.namespace, deployment.environment.name, local_to]}
       - {keys: [service.name, k8s.pod.uid], qualifiers: *service}
-      - {keys: [service.name, k8s.pod.name], qualifiers: *service, reused: true}
+      - {keys: [service.name, k8s.pod.name], qualifiers: [service.namespace, deployment.environment.name, k8s.cluster.name], reused: true}
       - {keys: [service.name, container.short_id], qualifiers: *service}
       - {keys: [service.name, host.id], qualifiers: *service, reused: true}
       - {keys: [service.name, host.name], qualifiers: *service, reused: true}
