@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
-	"github.com/toise/toise/extension/toiseextension/internal/store"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
@@ -13,42 +12,55 @@ const environmentKey = "deployment.environment.name"
 
 // addresses has, for each address, the holds that dial it and those that say who answers.
 type addresses struct {
-	dials, answers map[string][]*hold
+	dials   map[string][]*hold
+	answers map[string][]answer
 }
 
-func newAddresses() addresses { return addresses{map[string][]*hold{}, map[string][]*hold{}} }
+type answer struct {
+	*hold
+	basis observe.Basis
+}
 
-func (a addresses) add(h *hold) {
-	for _, name := range h.Dials {
+func newAddresses() addresses { return addresses{map[string][]*hold{}, map[string][]answer{}} }
+
+func (a addresses) add(h *hold, claim *observe.Claim) {
+	for _, name := range claim.Dials {
 		a.dials[name] = append(a.dials[name], h)
 	}
-	for _, address := range h.Answers {
-		a.answers[address.Name] = append(a.answers[address.Name], h)
+	for _, address := range claim.Answers {
+		a.answers[address.Name] = append(a.answers[address.Name], answer{h, address.Basis})
 	}
 }
 
-func (a addresses) remove(h *hold) {
-	for _, name := range h.Dials {
+func (a addresses) remove(h *hold, claim *observe.Claim) {
+	for _, name := range claim.Dials {
 		unlist(a.dials, name, h)
 	}
-	for _, address := range h.Answers {
-		unlist(a.answers, address.Name, h)
+	for _, address := range claim.Answers {
+		unlist(a.answers, address.Name, answer{h, address.Basis})
 	}
 }
 
-// addressesChanged queues the holds that dial an address at which h answers, or did.
-func (e *Engine) addressesChanged(h *hold) {
-	for _, address := range h.Answers {
-		for _, dialler := range e.addresses.dials[address.Name] {
-			e.replace(dialler)
+// diallers returns the holds that dial an address at which h answers, or did.
+func (e *Engine) diallers(h *hold) (diallers []*hold) {
+	if h.answers {
+		for _, address := range e.span(h).Answers {
+			diallers = append(diallers, e.addresses.dials[address.Name]...)
 		}
 	}
+	return diallers
 }
 
-// answerer returns the one entity that is known to be behind what a hold dials, or zero.
-func (e *Engine) answerer(h *hold, caller *thing) model.Serial {
-	for _, name := range h.Dials {
-		if holder := holderAt(e.closestAnswers(name, observe.Assigned, caller), h.Last); holder != 0 {
+func (e *Engine) addressesChanged(h *hold) {
+	for _, dialler := range e.diallers(h) {
+		e.replace(dialler)
+	}
+}
+
+// answerer returns the one entity that is known to have been behind some addresses at a time, or zero.
+func (e *Engine) answerer(dials []string, caller *thing, at observe.Time) model.Serial {
+	for _, name := range dials {
+		if holder := holderAt(e.closestAnswers(name, observe.Assigned, caller), at); holder != 0 {
 			return holder
 		}
 		for _, basis := range []observe.Basis{observe.Paired, observe.Named} {
@@ -68,24 +80,27 @@ func (e *Engine) answerer(h *hold, caller *thing) model.Serial {
 func (e *Engine) closestAnswers(name string, basis observe.Basis, caller *thing) (closest []*hold) {
 	least := 0
 	for _, a := range e.addresses.answers[name] {
-		root := e.things.bySerial[a.Root]
-		if root == nil || a.Folded || !slices.Contains(a.Answers, observe.Address{Name: name, Basis: basis}) {
+		if a.basis != basis || a.Folded || a.Root == 0 {
 			continue
 		}
-		differences := 0
-		if caller != nil && (basis != observe.Paired || !slices.Contains(a.Peers, store.Peer{Serial: caller.serial, Inbound: true})) {
+		root, differences := e.things.bySerial[a.Root], 0
+		if caller != nil && (basis != observe.Paired || !a.calledBy(caller)) {
 			if basis != observe.Assigned && differ(root, caller, environmentKey) {
 				continue
 			}
 			differences = e.differences(root, caller)
 		}
 		if len(closest) == 0 || differences < least {
-			closest, least = append(closest[:0], a), differences
+			closest, least = append(closest[:0], a.hold), differences
 		} else if differences == least {
-			closest = append(closest, a)
+			closest = append(closest, a.hold)
 		}
 	}
 	return closest
+}
+
+func (h *hold) calledBy(caller *thing) bool {
+	return slices.ContainsFunc(h.ties, func(t tie) bool { return t.Serial == caller.serial && t.Inbound })
 }
 
 func (e *Engine) differences(a, b *thing) (n int) {

@@ -12,8 +12,6 @@ import (
 // derivedSource makes the claims that the engine works out for itself.
 var derivedSource = observe.Source{Name: "toise", Rank: observe.RankEntityEvent}
 
-func (h *hold) derived() bool { return h.Source == derivedSource }
-
 // period is the first and the last time at which a command changed a member of some whole.
 type period struct{ first, last observe.Time }
 
@@ -62,11 +60,15 @@ func (e *Engine) collects(link *observe.Link) bool {
 	return !link.Inbound && len(e.vocabulary.Entity(link.Peer.Type).Collect) > 0 && e.vocabulary.Relation(link.Type).Impact == observe.ImpactMember
 }
 
+func (e *Engine) isMember(r referrer, whole *thing) bool {
+	return r.hold.ties[r.link].Serial == whole.serial && !r.hold.ties[r.link].Inbound && e.collects(&e.span(r.hold).Links[r.link])
+}
+
 func (e *Engine) collected(whole *thing) observe.Attrs {
 	members := map[model.Serial]observe.Attrs{}
 	for referrer := range whole.allReferrers() {
 		h := referrer.hold
-		if _, seen := members[h.Root]; seen || h.Peers[referrer.link].Serial != whole.serial || !e.collects(&h.Links[referrer.link]) {
+		if _, seen := members[h.Root]; seen || !e.isMember(referrer, whole) {
 			continue
 		}
 		members[h.Root] = ""

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
+	"github.com/toise/toise/extension/toiseextension/internal/store"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
@@ -22,7 +23,8 @@ func (e *Engine) define(vocabulary *observe.Vocabulary) {
 		return !reflect.DeepEqual(e.vocabulary.Entity(key.Type).Identity, vocabulary.Entity(key.Type).Identity)
 	}
 	affected := slices.DeleteFunc(e.timers.holds(), func(h *hold) bool {
-		return !rekeyed(h.Key) && !slices.ContainsFunc(h.Links, func(link observe.Link) bool {
+		claim := e.disk.Unpack(h.words)
+		return !rekeyed(claim.Key) && !slices.ContainsFunc(claim.Links, func(link observe.Link) bool {
 			return rekeyed(link.Peer) || e.vocabulary.Relation(link.Type).Symmetric != vocabulary.Relation(link.Type).Symmetric
 		})
 	})
@@ -37,9 +39,8 @@ func (e *Engine) define(vocabulary *observe.Vocabulary) {
 	e.live.SetVocabulary(vocabulary)
 	e.batch.PutVocabulary(vocabulary)
 	for _, h := range affected {
-		if r := (report{Claim: h.Claim}); !h.derived() && e.admit(&r) && r.home.holdOf(&r.Claim) == nil {
-			h.Claim = r.Claim
-			e.open(h.Span, r.home, h.digest)
+		if r := (report{Claim: e.span(h).Claim}); !h.derived && e.admit(&r) && r.home.holdOf(&r.Claim) == nil {
+			e.open(store.Span{Stretch: h.Stretch, Claim: r.Claim}, r.home, h.digest)
 		}
 	}
 	e.resolve(e.stamp)

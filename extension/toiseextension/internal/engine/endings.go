@@ -74,7 +74,7 @@ func (e *Engine) stopOf(t *thing) (s stop, stopped bool) {
 	for h := range t.members() {
 		if h.showsLife() {
 			s.holds = append(s.holds, h)
-		} else if h.Holding() {
+		} else if h.holding() {
 			witnesses = append(witnesses, h)
 		}
 	}

@@ -10,6 +10,7 @@ package engine
 
 import (
 	"errors"
+	"maps"
 	"sync/atomic"
 	"time"
 
@@ -37,7 +38,6 @@ type Engine struct {
 	things      things
 	addresses   addresses
 	byDigest    map[observe.Digest]*hold
-	ties        map[pair][]*tie
 	timers      timers
 	checkpoints []checkpoint
 	// sweptGain is how far pace was ahead of arrival when a backfill last ran the timers.
@@ -62,8 +62,8 @@ type step struct {
 	// latest is the latest event time that the command has edited.
 	latest observe.Time
 
-	unsaved []*hold
-	ended   []*store.Span
+	unpacked, unsaved []*hold
+	ended             []*store.Span
 	// released things are dropped at the end, if nothing names them by then.
 	released []*thing
 	notes    map[model.Serial]model.Annotations
@@ -140,8 +140,10 @@ func (e *Engine) state() *graph.State {
 }
 
 func (e *Engine) configure(settings Settings) {
-	e.settings = settings
-	e.rescheduleAll()
+	was := e.settings
+	if e.settings = settings; was.MinSilence != settings.MinSilence || !maps.Equal(was.Lifetimes, settings.Lifetimes) {
+		e.rescheduleAll()
+	}
 }
 
 func (e *Engine) forget(hashes []model.Hash) {

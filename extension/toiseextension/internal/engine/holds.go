@@ -9,18 +9,28 @@ import (
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
-// hold is an open span, with its place among the things.
+// hold is an open span, with its place among the things. It has few pointers, because there are so many holds.
 type hold struct {
-	store.Span
-	home *thing
+	store.Stretch
+	home  *thing
+	words store.Words
 	// ties has one for each link.
-	ties   []tie
+	ties []tie
+	// unpacked is set while the present command has needed the whole span.
+	unpacked *store.Span
+
 	digest observe.Digest
+	track  track
 	// heard is when its last report arrived, or zero if none has since the start.
 	heard instant
-	// lasts is its lifetime, and timer its index among the timers.
-	lasts time.Duration
+	// lasts is its lifetime, and dormantAfter how soon its links are dormant, if they can be.
+	lasts, dormantAfter time.Duration
+	// timer is its index among the timers.
 	timer int32
+
+	proof                           observe.Proof
+	rank                            observe.Rank
+	shared, derived, dials, answers bool
 	// timeBound is set if what its keys mean depends on when it was last reported.
 	timeBound bool
 	// outstaying is set once it has lapsed, while others rely on it.
@@ -29,101 +39,122 @@ type hold struct {
 	stored, unsaved, replacing, checkpointing bool
 }
 
-// tie joins a link to the thing that it names.
+// tie is a link's far end, and the link's place among the referrers of the thing that it names.
 type tie struct {
-	hold *hold
-	peer *thing
-	// link is its index in the hold, and slot its index among the peer's referrers.
-	link, slot int32
+	store.Peer
+	slot int32
 }
 
-// pair is two entities, in either order.
-type pair struct{ low, high model.Serial }
+// referrer is one of a hold's links.
+type referrer struct {
+	hold *hold
+	link int
+}
 
-func pairOf(a, b model.Serial) pair { return pair{min(a, b), max(a, b)} }
+// holding reports whether the hold keeps its entity in the graph.
+func (h *hold) holding() bool { return h.proof >= observe.Exists && !h.Folded }
 
 // vouches reports whether the hold makes its key one that partial keys can join.
-func (h *hold) vouches() bool { return h.Proof != observe.Aside }
+func (h *hold) vouches() bool { return h.proof != observe.Aside }
 
 // marker reports whether the hold is one that nobody repeats, and that lasts as long as its entity does.
-func (h *hold) marker() bool { return h.Proof == observe.Withdrawn || h.derived() }
+func (h *hold) marker() bool { return h.proof == observe.Withdrawn || h.derived }
+
+// span returns a hold whole, as it is at this moment.
+func (e *Engine) span(h *hold) *store.Span {
+	if h.unpacked == nil {
+		h.unpacked, e.unpacked = e.unpack(h), append(e.unpacked, h)
+	}
+	h.unpacked.Stretch = h.Stretch
+	return h.unpacked
+}
+
+func (e *Engine) unpack(h *hold) *store.Span {
+	span := &store.Span{Stretch: h.Stretch, Claim: e.disk.Unpack(h.words), Peers: make([]store.Peer, len(h.ties))}
+	for i, t := range h.ties {
+		span.Peers[i] = t.Peer
+	}
+	return span
+}
+
+// newHold returns a hold that is not yet anywhere.
+func (e *Engine) newHold(span *store.Span, digest observe.Digest) *hold {
+	h := &hold{
+		Stretch: span.Stretch, words: e.disk.Pack(&span.Claim), ties: make([]tie, len(span.Links)), digest: digest, track: trackOf(&span.Claim),
+		proof: span.Proof, rank: span.Source.Rank, shared: span.Shared, derived: span.Source == derivedSource,
+		dials: len(span.Dials) > 0, answers: len(span.Answers) > 0,
+	}
+	e.setLifetimes(h, &span.Claim)
+	return h
+}
 
 // open starts a hold from a span that has its claim and times.
 func (e *Engine) open(span store.Span, home *thing, digest observe.Digest) *hold {
-	h := &hold{Span: span, digest: digest, heard: e.hearing.now}
-	h.Home, h.Until, h.Recorded, h.Number = home.serial, observe.EndOfTime, e.stamp, e.nextSpan()
-	e.attach(h, home, e.thing)
-	p := e.placementOf(h)
-	h.Root, h.Folded, h.Peers = p.root, p.folded, p.peers
-	e.seat(h)
+	span.Home, span.Root, span.Until, span.Recorded, span.Number = home.serial, 0, observe.EndOfTime, e.stamp, e.nextSpan()
+	h := e.newHold(&span, digest)
+	h.heard, h.unpacked, e.unpacked = e.hearing.now, &span, append(e.unpacked, h)
+	named := e.peersOf(&span.Claim)
+	e.attach(h, home, named, &span.Claim)
+	e.seat(h, e.placementOf(&span.Claim, home, named, h.Last))
 	e.refiling = append(e.refiling, home)
 	e.addressesChanged(h)
-	e.disturb(&h.Span, h.Since)
+	e.disturb(e.span(h), h.Since)
 	e.save(h)
 	return h
 }
 
-// attach enters a hold under the keys that it was made with.
-func (e *Engine) attach(h *hold, home *thing, peerOf func(observe.Key) *thing) {
-	h.shareText(home)
-	h.home, home.holds = home, append(home.holds, h)
-	if len(h.Links) > 0 {
-		h.ties = make([]tie, len(h.Links))
+// peersOf returns the things that a claim's links name. The claim must have been admitted.
+func (e *Engine) peersOf(claim *observe.Claim) []*thing {
+	named := make([]*thing, len(claim.Links))
+	for i, link := range claim.Links {
+		named[i] = e.thing(link.Peer)
 	}
-	for i := range h.Links {
-		peer := peerOf(h.Links[i].Peer)
-		h.ties[i] = tie{hold: h, peer: peer, link: int32(i), slot: int32(len(peer.referrers))}
-		peer.referrers = append(peer.referrers, &h.ties[i])
-		share(&h.Links[i].Peer, peer.key)
+	return named
+}
+
+// attach enters a hold under the keys that it was made with.
+func (e *Engine) attach(h *hold, home *thing, named []*thing, claim *observe.Claim) {
+	h.home, home.holds = home, append(home.holds, h)
+	for i, peer := range named {
+		h.ties[i].slot = int32(len(peer.referrers))
+		peer.referrers = append(peer.referrers, referrer{h, i})
 	}
 	e.byDigest[h.digest] = h
-	e.addresses.add(h)
+	e.addresses.add(h, claim)
 	e.startTimer(h)
-}
-
-// shareText keeps one copy of what a hold says in the same words as its neighbours.
-func (h *hold) shareText(home *thing) {
-	const neighbours = 4
-	share(&h.Key, home.key)
-	for _, other := range home.holds[max(0, len(home.holds)-neighbours):] {
-		share(&h.Key, other.Key)
-		share(&h.Attrs, other.Attrs)
-		share(&h.Source.Name, other.Source.Name)
-	}
-}
-
-func share[T comparable](own *T, other T) {
-	if *own == other {
-		*own = other
-	}
 }
 
 func (e *Engine) detach(h *hold) {
 	h.home.holds = without(h.home.holds, h)
 	for i := range h.ties {
-		peer, slot := h.ties[i].peer, h.ties[i].slot
+		peer, slot := e.things.bySerial[h.ties[i].Named], h.ties[i].slot
 		last := len(peer.referrers) - 1
-		peer.referrers[slot] = peer.referrers[last]
-		peer.referrers[slot].slot = slot
+		moved := peer.referrers[last]
+		peer.referrers[slot], moved.hold.ties[moved.link].slot = moved, slot
 		peer.referrers = slices.Delete(peer.referrers, last, last+1)
 		e.released = append(e.released, peer)
 	}
 	if e.byDigest[h.digest] == h {
 		delete(e.byDigest, h.digest)
 	}
-	e.addresses.remove(h)
+	e.addresses.remove(h, &e.span(h).Claim)
 	e.stopTimer(h)
 	e.refiling, e.released = append(e.refiling, h.home), append(e.released, h.home)
 }
 
 // seat enters a hold under the entities that its keys are taken to mean.
-func (e *Engine) seat(h *hold) {
+func (e *Engine) seat(h *hold, p placement) {
+	h.Root, h.Folded, h.timeBound, e.span(h).Peers = p.root, p.folded, p.timeBound, p.peers
+	for i, peer := range p.peers {
+		h.ties[i].Peer = peer
+	}
+	e.seatGuest(h)
+}
+
+func (e *Engine) seatGuest(h *hold) {
 	if h.Root != h.Home {
 		kin := e.things.bySerial[h.Root].ownKin()
 		kin.guests = append(kin.guests, h)
-	}
-	for i, peer := range h.Peers {
-		e.ties[pairOf(h.Root, peer.Serial)] = append(e.ties[pairOf(h.Root, peer.Serial)], &h.ties[i])
 	}
 }
 
@@ -133,28 +164,25 @@ func (e *Engine) unseat(h *hold) {
 		root.guests = without(root.guests, h)
 		e.released = append(e.released, root)
 	}
-	for i, peer := range h.Peers {
-		unlist(e.ties, pairOf(h.Root, peer.Serial), &h.ties[i])
-	}
 }
 
 // split closes the part of a hold that lies before a time. The caller then changes the rest.
 func (e *Engine) split(h *hold, at observe.Time, end model.Deletion) {
 	if h.stored {
-		e.batch.DeleteSpan(&h.Span)
+		e.batch.DeleteSpan(&h.Stretch)
 		h.stored = false
 	}
-	before := h.Span
+	before := *e.span(h)
 	before.Until, before.End = at, end
 	e.addClosed(&before)
-	e.disturb(&h.Span, at)
+	e.disturb(e.span(h), at)
 	h.Since, h.Recorded, h.Number = max(h.Since, at), e.stamp, e.nextSpan()
 	e.save(h)
 }
 
 // close ends a hold.
 func (e *Engine) close(h *hold, at observe.Time, end model.Deletion) {
-	if root := e.things.bySerial[h.Root]; h.Holding() {
+	if root := e.things.bySerial[h.Root]; h.holding() {
 		root.vacated = max(root.vacated, at)
 	}
 	e.split(h, at, end)
@@ -182,7 +210,7 @@ func (e *Engine) save(h *hold) {
 func (e *Engine) saveSpans() {
 	for _, h := range e.unsaved {
 		if h.unsaved = false; h.Open() {
-			e.batch.PutSpan(&h.Span)
+			e.batch.PutSpan(e.span(h))
 			h.stored = true
 		}
 	}
@@ -194,5 +222,8 @@ func (e *Engine) saveSpans() {
 				e.batch.PutReference(peer.Serial, span.Until, key)
 			}
 		}
+	}
+	for _, h := range e.unpacked {
+		h.unpacked = nil
 	}
 }

@@ -28,7 +28,7 @@ func (e *Engine) refile(t *thing) {
 	if !joinable(entityType) || int(t.strength) == len(entityType.Identity) {
 		return
 	}
-	keys := t.vouchedKeys()
+	keys := e.vouchedKeys(t)
 	if t.shelves != nil && slices.Equal(keys, t.vouched) {
 		return
 	}
@@ -67,10 +67,10 @@ func (e *Engine) unfile(t *thing) {
 	}
 }
 
-func (t *thing) vouchedKeys() (keys []observe.Attrs) {
+func (e *Engine) vouchedKeys(t *thing) (keys []observe.Attrs) {
 	for _, h := range t.holds {
-		if h.vouches() && !slices.Contains(keys, h.Key.Attrs) {
-			keys = append(keys, h.Key.Attrs)
+		if key := e.disk.KeyAttrs(h.words); h.vouches() && !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
 	}
 	slices.Sort(keys)
@@ -184,7 +184,7 @@ func incarnationAt(things []*thing, id observe.Identifier, at observe.Time) *thi
 
 func (t *thing) lastOwnReport() (last observe.Time) {
 	for _, h := range t.holds {
-		if h.Holding() {
+		if h.holding() {
 			last = max(last, h.Last)
 		}
 	}

@@ -18,7 +18,7 @@ func (e *Engine) closedTrack(r report, h *hold) (track []*store.Span) {
 	slices.Sort(roots)
 	for _, root := range slices.Compact(roots) {
 		for _, span := range e.closedSpans(e.work(root), r.at) {
-			if span.Until > r.at && span.Home == r.home.serial && sameTrack(&span.Claim, &r.Claim) {
+			if span.Until > r.at && span.Home == r.home.serial && trackOf(&span.Claim) == trackOf(&r.Claim) {
 				track = append(track, span)
 			}
 		}
@@ -43,7 +43,7 @@ func (e *Engine) reopen(r report) *hold {
 
 // interrupt records a different claim that falls among a hold's reports. It lasts until the hold's next one.
 func (e *Engine) interrupt(r report, h *hold) {
-	since, resumed, last := e.after(h.Since, r.at), nextReport(&h.Span, r.at), h.Last
+	since, resumed, last := e.after(h.Since, r.at), nextReport(&h.Stretch, r.at), h.Last
 	h.Last = h.Since // which of the earlier reports came last is not kept
 	e.split(h, since, endingBy(&r.Claim))
 	h.Since, h.Last = max(since, resumed), last
@@ -51,7 +51,7 @@ func (e *Engine) interrupt(r report, h *hold) {
 }
 
 // nextReport estimates a span's first report after a time, since single reports are not kept.
-func nextReport(span *store.Span, after observe.Time) observe.Time {
+func nextReport(span *store.Stretch, after observe.Time) observe.Time {
 	if span.Rhythm == 0 {
 		return span.Last
 	}
@@ -62,13 +62,13 @@ func nextReport(span *store.Span, after observe.Time) observe.Time {
 func (e *Engine) recordPast(r report, h *hold) {
 	track := e.closedTrack(r, h)
 	if h != nil {
-		track = append(track, &h.Span)
 		if r.at < h.First {
 			e.split(h, h.Since, model.Deletion{}) // its precedence changes, and perhaps which incarnation came first
 			h.First = r.at
 			e.reconsiderPartials(h.home)
 			e.addressesChanged(h)
 		}
+		track = append(track, e.span(h))
 	}
 	next := track[0]
 	if next.Covers(r.at) {
@@ -102,7 +102,7 @@ func (e *Engine) interruptClosed(r report, span *store.Span, later []*store.Span
 	rest.Since = span.Until
 	end := span.End
 	if span.Last > before.Until {
-		before.Last, rest.Since, rest.Number, end = span.Since, max(before.Until, nextReport(span, r.at)), e.nextSpan(), model.Deletion{Source: model.ByProducer}
+		before.Last, rest.Since, rest.Number, end = span.Since, max(before.Until, nextReport(&span.Stretch, r.at)), e.nextSpan(), model.Deletion{Source: model.ByProducer}
 	}
 	e.addClosed(&before)
 	e.addClosed(&rest)
@@ -128,7 +128,7 @@ func (e *Engine) prolong(r report, span *store.Span) {
 	h := r.home.holdOf(&r.Claim)
 	later := e.closedTrack(report{Claim: r.Claim, home: r.home, at: span.Until}, h)
 	if h != nil {
-		later = append(later, &h.Span)
+		later = append(later, e.span(h))
 	}
 	if len(later) > 0 && later[0].Since <= longer.Until {
 		longer.Until, longer.End = later[0].Since, endingBy(&later[0].Claim)
@@ -143,11 +143,7 @@ func (e *Engine) insert(r report, first, since, until observe.Time, end model.De
 	if lapse := r.at.Add(e.lifetime(&r.Claim)); lapse < until {
 		until, end = lapse, model.Deletion{Source: model.ByExpiry}
 	}
-	h := &hold{Span: r.span(first, since), home: r.home, ties: make([]tie, len(r.Links))}
-	for i, link := range r.Links {
-		h.ties[i].peer = e.thing(link.Peer)
-	}
-	p, span := e.placementOf(h), h.Span
+	p, span := e.placementOf(&r.Claim, r.home, e.peersOf(&r.Claim), r.at), r.span(first, since)
 	span.Home, span.Root, span.Folded, span.Peers = r.home.serial, p.root, p.folded, p.peers
 	span.Until, span.End, span.Recorded, span.Number = until, end, e.stamp, e.nextSpan()
 	if !e.addClosed(&span) {

@@ -3,7 +3,6 @@ package engine
 import (
 	"slices"
 
-	"github.com/toise/toise/extension/toiseextension/internal/store"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
@@ -76,12 +75,12 @@ func (e *Engine) admitHold(r *report) bool {
 		return true
 	}
 	caller := e.thing(r.Links[inbound].Peer)
-	if len(caller.referrers) < e.settings.MaxEndpointsPerCaller || e.answerer(&hold{Span: store.Span{Claim: r.Claim, Last: r.at}}, caller) != 0 {
+	if len(caller.referrers) < e.settings.MaxEndpointsPerCaller || e.answerer(r.Dials, caller, r.at) != 0 {
 		return true
 	}
 	endpoints := 0
 	for _, referrer := range caller.referrers {
-		if len(referrer.hold.Dials) > 0 && !referrer.hold.Folded {
+		if referrer.hold.dials && !referrer.hold.Folded {
 			endpoints++
 		}
 	}

@@ -24,7 +24,7 @@ func Load(s *store.Store, publisher *graph.Publisher, progress func(claims int))
 	e := &Engine{
 		store: s, publisher: publisher, vocabulary: disk.Vocabulary(), settings: DefaultSettings(),
 		progress: disk.Progress(), intake: intake{Intake: disk.Intake()},
-		things: newThings(), addresses: newAddresses(), byDigest: map[observe.Digest]*hold{}, ties: map[pair][]*tie{},
+		things: newThings(), addresses: newAddresses(), byDigest: map[observe.Digest]*hold{},
 	}
 	e.hearing.now = instant{e.progress.Stamp, e.progress.Stamp}
 	e.step = &step{stamp: e.progress.Stamp, disk: disk}
@@ -53,9 +53,8 @@ func Load(s *store.Store, publisher *graph.Publisher, progress func(claims int))
 func (e *Engine) loadHolds(held chan<- []*store.Span, progress func(claims int)) {
 	var chunk []*store.Span
 	for span := range e.disk.AllHolds() {
-		h := &hold{Span: *span, stored: true, digest: span.Digest()}
-		e.attach(h, e.loadThing(span.Key, span.Home), func(peer observe.Key) *thing { return e.loadThing(peer, 0) })
-		if chunk = append(chunk, &h.Span); len(chunk) == loadChunk {
+		e.loadHold(span)
+		if chunk = append(chunk, span); len(chunk) == loadChunk {
 			held <- chunk
 			chunk = nil
 		}
@@ -66,31 +65,36 @@ func (e *Engine) loadHolds(held chan<- []*store.Span, progress func(claims int))
 	held <- chunk
 	close(held)
 
+	if e.disk.Err() != nil {
+		return
+	}
 	for _, t := range e.refiling {
-		if t.serial == 0 {
-			e.things.number(t, e.disk.Serial(t.hash))
-		}
 		e.refile(t)
 	}
 	for _, h := range e.timers.holds() {
 		h.replacing = false // each stays where it was put, until there is news
-		if e.disk.Err() == nil {
-			e.seat(h)
-			h.timeBound = e.timeBound(h)
-		}
+		h.timeBound = h.dials || e.timeBound(nil, h.home, e.namedBy(h))
+		e.seatGuest(h)
 	}
 }
 
-// loadThing returns the thing for a key, and learns its serial if that is given.
+func (e *Engine) loadHold(span *store.Span) {
+	h := e.newHold(span, span.Digest())
+	h.stored = true
+	home, named := e.loadThing(span.Key, span.Home), make([]*thing, len(span.Links))
+	for i, link := range span.Links {
+		h.ties[i].Peer, named[i] = span.Peers[i], e.loadThing(link.Peer, span.Peers[i].Named)
+	}
+	e.attach(h, home, named, &span.Claim)
+}
+
 func (e *Engine) loadThing(key observe.Key, serial model.Serial) *thing {
-	t, known := e.things.named(key, e.vocabulary)
-	if !known {
-		t.horizon = e.stamp
+	t := e.things.bySerial[serial]
+	if t == nil {
+		t, _ = e.things.named(key, e.vocabulary)
+		t.serial, t.horizon = serial, e.stamp
 		e.things.add(t)
 		e.refiling = append(e.refiling, t)
-	}
-	if serial != 0 {
-		e.things.number(t, serial)
 	}
 	return t
 }

@@ -60,7 +60,7 @@ func (e *Engine) merge(key observe.Key, spans []*store.Span, at observe.Time) (m
 func (e *Engine) mergeHolds(t *thing) merged {
 	var spans []*store.Span
 	for h := range t.members() {
-		spans = append(spans, &h.Span)
+		spans = append(spans, e.span(h))
 	}
 	slices.SortFunc(spans, precedence)
 	return e.merge(t.key, spans, present)

@@ -86,13 +86,14 @@ func (e *Engine) notice(notice observe.Notice, example string) {
 // noticeClones looks for a hold that gives h's identity another name, and that h has been reported both before and after.
 // A rename does not look like that.
 func (e *Engine) noticeClones(h *hold) {
+	key := e.disk.KeyAttrs(h.words)
 	for _, other := range h.home.holds {
-		if h.Holding() && other.Holding() && h.First <= other.Last && other.First < h.Last &&
-			h.Last.Sub(other.Last) < e.overdueAfter(h) && conflict(h.Key.Attrs, other.Key.Attrs) {
-			for _, d := range model.Diff(h.Key.Attrs, other.Key.Attrs) {
+		if h.holding() && other.holding() && h.First <= other.Last && other.First < h.Last &&
+			h.Last.Sub(other.Last) < e.overdueAfter(h) && conflict(key, e.disk.KeyAttrs(other.words)) {
+			for _, d := range model.Diff(key, e.disk.KeyAttrs(other.words)) {
 				if d.Old != nil && d.New != nil {
 					e.notice(noticeSharedIdentity, fmt.Sprintf("%s %s has both %s and %s as its %s",
-						h.Key.Type, e.labelOf(h.home), min(d.Old.Text, d.New.Text), max(d.Old.Text, d.New.Text), d.Key))
+						h.home.key.Type, e.labelOf(h.home), min(d.Old.Text, d.New.Text), max(d.Old.Text, d.New.Text), d.Key))
 					return
 				}
 			}

@@ -64,7 +64,7 @@ func (e *Engine) repeat(r *observe.Repeat) (known bool) {
 // claim takes in what a source says about a key.
 func (e *Engine) claim(claim observe.Claim, at observe.Time, rhythm time.Duration) {
 	r := report{Claim: claim, digest: claim.Digest(), at: at, rhythm: rhythm}
-	if h := e.byDigest[r.digest]; h != nil && r.repeats(&h.Span) && at >= min(h.Since, h.Last) {
+	if h := e.byDigest[r.digest]; h != nil && r.repeats(e.span(h)) && at >= min(h.Since, h.Last) {
 		e.refresh(h, at, rhythm, 1)
 		return
 	}
@@ -91,7 +91,7 @@ func (e *Engine) record(r report) {
 		}
 	case h == nil || r.at < min(h.Since, h.Last):
 		e.recordPast(r, h)
-	case r.repeats(&h.Span):
+	case r.repeats(e.span(h)):
 		e.refresh(h, r.at, r.rhythm, 1)
 	case r.at < h.Last:
 		e.interrupt(r, h)
@@ -119,7 +119,7 @@ func (e *Engine) succeed(r report, h *hold) {
 }
 
 func (r *report) span(first, since observe.Time) store.Span {
-	return store.Span{Claim: r.Claim, First: first, Since: since, Last: r.at, Rhythm: r.rhythm}
+	return store.Span{Claim: r.Claim, Stretch: store.Stretch{First: first, Since: since, Last: r.at, Rhythm: r.rhythm}}
 }
 
 // repeats reports whether r says nothing that a span does not. Each withdrawal is news, since a late state may fall between two.
@@ -140,10 +140,10 @@ func (e *Engine) withdraw(r report) {
 	r.Attrs, r.Links, r.Dials, r.Answers = "", nil, nil, nil
 	h := r.home.holdOf(&r.Claim)
 	if h != nil {
-		r.Key = h.Key // partial keys that joined through it stay joined
+		r.Key = e.span(h).Key // partial keys that joined through it stay joined
 	}
 	e.record(r)
-	if h != nil && h.Proof != observe.Withdrawn {
+	if h != nil && h.proof != observe.Withdrawn {
 		return
 	}
 	if marker := r.home.holdOf(&r.Claim); marker != nil && marker.Root != marker.Home {
@@ -154,9 +154,8 @@ func (e *Engine) withdraw(r report) {
 // withdrawFromRoot carries a withdrawal by a partial key over to the source's holds on the entity that it means.
 func (e *Engine) withdrawFromRoot(marker *hold) {
 	for _, h := range slices.Collect(e.things.bySerial[marker.Root].members()) {
-		if h.Source == marker.Source && h.Proof != observe.Withdrawn {
-			r := report{Claim: marker.Claim, home: h.home, at: marker.Last}
-			r.Key = h.Key
+		if r := (report{Claim: e.span(marker).Claim, home: h.home, at: marker.Last}); e.span(h).Source == r.Source && h.proof != observe.Withdrawn {
+			r.Key = e.span(h).Key
 			r.digest = r.Digest()
 			e.record(r)
 		}
@@ -165,7 +164,7 @@ func (e *Engine) withdrawFromRoot(marker *hold) {
 
 // refresh takes in reports that say what a hold says already.
 func (e *Engine) refresh(h *hold, at observe.Time, rhythm time.Duration, reports uint64) {
-	if h.Shared && h.heard == e.hearing.now && at <= h.Last {
+	if h.shared && h.heard == e.hearing.now && at <= h.Last {
 		return // another of its reporters has said so in this very batch
 	}
 	resting := h.Rest != store.Active
@@ -174,7 +173,7 @@ func (e *Engine) refresh(h *hold, at observe.Time, rhythm time.Duration, reports
 		if e.lapsedBefore(h, at) {
 			e.split(h, e.expiry(h), model.Deletion{Source: model.ByExpiry})
 			h.Since, h.Rest, resting = at, store.Active, true
-			e.disturb(&h.Span, at)
+			e.disturb(e.span(h), at)
 		}
 		e.wake(h, at)
 		if h.Last = at; h.timeBound {
@@ -191,7 +190,7 @@ func (e *Engine) refresh(h *hold, at observe.Time, rhythm time.Duration, reports
 	if h.home.contested {
 		e.noticeClones(h)
 	}
-	if h.Holding() {
+	if h.holding() {
 		if resting {
 			reports = 0 // a report that ends a silence is a change, not a heartbeat
 		}
@@ -203,18 +202,25 @@ func (e *Engine) refresh(h *hold, at observe.Time, rhythm time.Duration, reports
 
 // holdOf returns the hold that a claim would replace.
 func (t *thing) holdOf(claim *observe.Claim) *hold {
+	track := trackOf(claim)
 	for _, h := range t.holds {
-		if sameTrack(&h.Claim, claim) {
+		if h.track == track {
 			return h
 		}
 	}
 	return nil
 }
 
-// sameTrack reports whether two claims on one identity follow each other. An entity event is its producer's whole word
-// on the identity, whereas telemetry sources may stand for many reporters who know different keys.
-func sameTrack(a, b *observe.Claim) bool {
-	return a.Source == b.Source && (a.Source.Rank != observe.RankTelemetry || a.Key == b.Key)
+// track is the same for the claims on one identity that follow each other. An entity event is its producer's whole word
+// on the identity, whereas a telemetry source may stand for many reporters who know different keys.
+type track observe.Digest
+
+func trackOf(c *observe.Claim) track {
+	reporter := observe.Claim{Source: c.Source, Shared: true}
+	if c.Source.Rank == observe.RankTelemetry {
+		reporter.Key = c.Key
+	}
+	return track(reporter.Digest())
 }
 
 func sameClaim(a, b *observe.Claim) bool {

@@ -32,7 +32,7 @@ func (p presence) at(t observe.Time) bool {
 	return slices.ContainsFunc(p, func(span *store.Span) bool { return span.Covers(t) })
 }
 
-var always = presence{{Until: observe.EndOfTime}}
+var always = presence{{Stretch: store.Stretch{Until: observe.EndOfTime}}}
 
 // presenceOf returns when an entity is in the graph from a time on. The entity must be settled.
 func (e *Engine) presenceOf(serial model.Serial, from observe.Time) presence {
@@ -54,7 +54,7 @@ func (e *Engine) disturbRelationsOf(w *work, spans []*store.Span, from observe.T
 		}
 	}
 	for referrer := range w.thing.allReferrers() {
-		e.disturbLink(&referrer.hold.Span, int(referrer.link), from)
+		e.disturbLink(e.span(referrer.hold), referrer.link, from)
 	}
 	if from <= w.horizon {
 		for key := range e.disk.References(w.serial, from) {
@@ -154,10 +154,30 @@ func (e *Engine) assertions(key model.RelationKey, t *timeline, horizon observe.
 	return assertions
 }
 
+// heldAssertions finds the holds that claim a relation from its less busy end, among that end's links and those that name it.
 func (e *Engine) heldAssertions(key model.RelationKey) (assertions []assertion) {
-	for _, t := range e.ties[pairOf(key.From, key.To)] {
-		if t.hold.Relation(int(t.link)) == key {
-			assertions = append(assertions, assertion{Span: &t.hold.Span, link: &t.hold.Links[t.link]})
+	near, far := e.things.bySerial[key.From], e.things.bySerial[key.To]
+	if near == nil || far == nil {
+		return nil
+	}
+	if near.busyness() > far.busyness() {
+		near, far = far, near
+	}
+	consider := func(h *hold, link int) {
+		if span := e.span(h); span.Relation(link) == key {
+			assertions = append(assertions, assertion{Span: span, link: &span.Links[link]})
+		}
+	}
+	for h := range near.members() {
+		for i, t := range h.ties {
+			if t.Serial == far.serial {
+				consider(h, i)
+			}
+		}
+	}
+	for r := range near.allReferrers() {
+		if r.hold.Root == far.serial && near != far {
+			consider(r.hold, r.link)
 		}
 	}
 	return assertions

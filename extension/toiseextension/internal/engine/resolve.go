@@ -14,30 +14,43 @@ type placement struct {
 	root   model.Serial
 	folded bool
 	peers  []store.Peer
+	// timeBound is set if it could be otherwise at another time.
+	timeBound bool
 }
 
-func (e *Engine) placementOf(h *hold) placement {
-	h.timeBound = e.timeBound(h)
+func (e *Engine) placementOf(claim *observe.Claim, home *thing, named []*thing, at observe.Time) placement {
 	var caller *thing
-	if i := slices.IndexFunc(h.Links, func(link observe.Link) bool { return link.Inbound }); i >= 0 {
-		caller = e.meaning(h.ties[i].peer, h.Last)
+	if i := slices.IndexFunc(claim.Links, func(link observe.Link) bool { return link.Inbound }); i >= 0 {
+		caller = e.meaning(named[i], at)
 	}
-	root := e.things.bySerial[e.answerer(h, caller)]
-	p := placement{folded: root != nil}
+	root := e.things.bySerial[e.answerer(claim.Dials, caller, at)]
+	p := placement{folded: root != nil, peers: make([]store.Peer, len(named)), timeBound: e.timeBound(claim.Dials, home, named)}
 	if !p.folded {
-		root = e.meaning(h.home, h.Last)
+		root = e.meaning(home, at)
 	}
-	if p.root = root.serial; len(h.ties) > 0 {
-		p.peers = make([]store.Peer, len(h.ties))
-	}
-	for i, link := range h.Links {
-		peer := e.meaning(h.ties[i].peer, h.Last)
+	p.root = root.serial
+	for i, link := range claim.Links {
+		peer := e.meaning(named[i], at)
 		if e.vocabulary.Relation(link.Type).Symmetric {
 			link.Inbound = bytes.Compare(peer.hash[:], root.hash[:]) < 0
 		}
-		p.peers[i] = store.Peer{Serial: peer.serial, Inbound: link.Inbound}
+		p.peers[i] = store.Peer{Named: named[i].serial, Serial: peer.serial, Inbound: link.Inbound}
 	}
 	return p
+}
+
+func (e *Engine) timeBound(dials []string, home *thing, named []*thing) bool {
+	return len(home.fuller) > 1 ||
+		slices.ContainsFunc(dials, func(name string) bool { return len(e.addresses.answers[name]) > 1 }) ||
+		slices.ContainsFunc(named, func(t *thing) bool { return len(t.fuller) > 1 })
+}
+
+func (e *Engine) namedBy(h *hold) []*thing {
+	named := make([]*thing, len(h.ties))
+	for i, t := range h.ties {
+		named[i] = e.things.bySerial[t.Named]
+	}
+	return named
 }
 
 // reconsider queues every hold that names a thing whose meaning may have changed.
@@ -77,31 +90,25 @@ func (e *Engine) resolve(at observe.Time) {
 }
 
 func (e *Engine) move(h *hold, at observe.Time) {
-	p := e.placementOf(h)
-	if p.root == h.Root && p.folded == h.Folded && slices.Equal(p.peers, h.Peers) {
+	span := e.span(h)
+	p := e.placementOf(&span.Claim, h.home, e.namedBy(h), h.Last)
+	if h.timeBound = p.timeBound; p.root == h.Root && p.folded == h.Folded && slices.Equal(p.peers, span.Peers) {
 		return
 	}
 	end := model.Deletion{Source: model.BySupersession, Successor: p.root}
 	if at = e.after(h.Since, at); h.Recorded == e.stamp {
 		at = h.Since // nobody has seen it where it was
 	}
-	if h.derived() {
+	if h.derived {
 		e.close(h, at, end) // the entity that it joins derives its own
 		return
 	}
 	e.split(h, at, end)
 	e.unseat(h)
-	h.Root, h.Folded, h.Peers = p.root, p.folded, p.peers
-	e.seat(h)
-	e.disturb(&h.Span, at)
+	e.seat(h, p)
+	e.disturb(e.span(h), at)
 	e.addressesChanged(h)
-	if h.Proof == observe.Withdrawn {
+	if h.proof == observe.Withdrawn {
 		e.withdrawFromRoot(h) // the deletion came before it could be told what it was of
 	}
-}
-
-func (e *Engine) timeBound(h *hold) bool {
-	return len(h.home.fuller) > 1 ||
-		slices.ContainsFunc(h.Dials, func(name string) bool { return len(e.addresses.answers[name]) > 1 }) ||
-		slices.ContainsFunc(h.ties, func(t tie) bool { return len(t.peer.fuller) > 1 })
 }

@@ -14,10 +14,10 @@ const missedTurns = 3
 
 // steady reports whether a hold is telemetry that comes at a known rhythm.
 func (h *hold) steady() bool {
-	return h.Rhythm != 0 && h.Source.Rank == observe.RankTelemetry && (h.Proof == observe.Pulses || h.Proof == observe.Exists)
+	return h.Rhythm != 0 && h.rank == observe.RankTelemetry && (h.proof == observe.Pulses || h.proof == observe.Exists)
 }
 
-func (h *hold) showsLife() bool { return h.Proof >= observe.Lives && !h.Folded }
+func (h *hold) showsLife() bool { return h.proof >= observe.Lives && !h.Folded }
 
 func (h *hold) pulsing() bool { return h.showsLife() && h.steady() }
 
@@ -29,25 +29,16 @@ func (e *Engine) overdueAfter(h *hold) time.Duration {
 	return e.settings.MinSilence
 }
 
-// dormantAfter returns how long a claim of a dependency may go unreported before it is dormant, or zero for any other claim.
-func (e *Engine) dormantAfter(h *hold) time.Duration {
-	if len(h.Links) == 0 || h.Proof >= observe.Lives || h.Source.Rank != observe.RankTelemetry {
-		return 0
-	}
-	return time.Duration(e.vocabulary.Relation(h.Links[0].Type).DormantAfter)
-}
-
 // restsAfter returns how long a hold may go unreported before it could come to rest, or zero if it cannot.
 func (e *Engine) restsAfter(h *hold) time.Duration {
-	dormantAfter := e.dormantAfter(h)
 	switch {
-	case h.Rest == store.Ended, dormantAfter != 0 && h.Rest == store.Quiet:
+	case h.Rest == store.Ended, h.dormantAfter != 0 && h.Rest == store.Quiet:
 		return 0
-	case dormantAfter != 0:
-		return dormantAfter
+	case h.dormantAfter != 0:
+		return h.dormantAfter
 	case h.pulsing():
 		return e.overdueAfter(h)
-	case (h.showsLife() || h.steady()) && e.vocabulary.Entity(h.Key.Type).Ephemeral && !slices.ContainsFunc(h.home.holds, (*hold).pulsing):
+	case (h.showsLife() || h.steady()) && e.vocabulary.Entity(h.home.key.Type).Ephemeral && !slices.ContainsFunc(h.home.holds, (*hold).pulsing):
 		return e.overdueAfter(h) // otherwise the pulse's timer serves for both
 	}
 	return 0
@@ -65,7 +56,7 @@ func (e *Engine) review(holds []*hold) {
 		if limit := e.restsAfter(h); limit == 0 || e.unheard(h) < limit {
 			continue
 		}
-		if after := e.dormantAfter(h); after == 0 {
+		if after := h.dormantAfter; after == 0 {
 			overdue = append(overdue, e.things.bySerial[h.Root])
 		} else if byArrival, _ := e.hearing.unheard(h.heard); byArrival >= after {
 			e.rest(h, store.Quiet, h.Last.Add(after))
@@ -132,7 +123,7 @@ func (e *Engine) wake(h *hold, at observe.Time) {
 	if h.Rest == store.Active {
 		return
 	}
-	if at.Sub(h.Last) <= max(e.overdueAfter(h), e.dormantAfter(h)) {
+	if at.Sub(h.Last) <= max(e.overdueAfter(h), h.dormantAfter) {
 		at = h.Since
 	}
 	e.rest(h, store.Active, at)

@@ -109,12 +109,12 @@ func (e *Engine) reliedOn(h *hold) bool {
 	stoppedWithIt := func(other *hold) bool {
 		return other.Root == h.Root && other.Last <= h.Last.Add(h.lasts/2)
 	}
-	for _, address := range h.Answers {
-		if slices.ContainsFunc(e.addresses.dials[address.Name], stoppedWithIt) {
-			return true
-		}
+	if slices.ContainsFunc(e.diallers(h), stoppedWithIt) {
+		return true
 	}
-	return h.Root == h.Home && h.Holding() &&
-		slices.ContainsFunc(root.guests, func(guest *hold) bool { return guest.Holding() && stoppedWithIt(guest) }) &&
-		!slices.ContainsFunc(root.holds, func(other *hold) bool { return other != h && other.Key == h.Key && other.vouches() })
+	return h.Root == h.Home && h.holding() &&
+		slices.ContainsFunc(root.guests, func(guest *hold) bool { return guest.holding() && stoppedWithIt(guest) }) &&
+		!slices.ContainsFunc(root.holds, func(other *hold) bool {
+			return other != h && other.vouches() && e.disk.KeyAttrs(other.words) == e.disk.KeyAttrs(h.words)
+		})
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/observe"
@@ -26,7 +27,7 @@ type thing struct {
 
 	// holds were made with its identity, and referrers name it as their peer.
 	holds     []*hold
-	referrers []*tie
+	referrers []referrer
 	*kin
 }
 
@@ -63,10 +64,22 @@ func (t *thing) members() iter.Seq[*hold] {
 	}
 }
 
+// busyness estimates how many links are the thing's or name it.
+func (t *thing) busyness() int {
+	n := len(t.holds) + len(t.guests) + len(t.referrers)
+	if len(t.holds) > 0 {
+		n += len(t.holds[len(t.holds)-1].ties)
+	}
+	for _, partial := range t.partial {
+		n += len(partial.referrers)
+	}
+	return n
+}
+
 // held reports whether the thing is in the graph.
 func (t *thing) held() bool {
 	for h := range t.members() {
-		if h.Holding() {
+		if h.holding() {
 			return true
 		}
 	}
@@ -85,7 +98,7 @@ func (t *thing) firstReport() observe.Time {
 
 func (t *thing) lastReport() (last observe.Time) {
 	for h := range t.members() {
-		if h.Holding() {
+		if h.holding() {
 			last = max(last, h.Last)
 		}
 	}
@@ -115,13 +128,9 @@ func (ts *things) named(key observe.Key, vocabulary *observe.Vocabulary) (t *thi
 }
 
 func (ts *things) add(t *thing) {
-	ts.byHash[t.hash] = t
+	t.key.Attrs = observe.Attrs(strings.Clone(string(t.key.Attrs))) // it may be part of a whole claim
+	ts.byHash[t.hash], ts.bySerial[t.serial] = t, t
 	ts.perType[t.key.Type]++
-}
-
-func (ts *things) number(t *thing, serial model.Serial) {
-	t.serial = serial
-	ts.bySerial[serial] = t
 }
 
 // thing returns the thing that a key names, bringing it into memory if need be. Past a limit it returns nil.
@@ -133,16 +142,14 @@ func (e *Engine) thing(key observe.Key) *thing {
 	if !e.admitThing(t) {
 		return nil
 	}
-	serial := e.disk.Serial(t.hash)
-	if serial == 0 {
+	if t.serial = e.disk.Serial(t.hash); t.serial == 0 {
 		e.progress.LastSerial++
-		serial = e.progress.LastSerial
-		e.batch.PutSerial(t.hash, serial)
+		t.serial = e.progress.LastSerial
+		e.batch.PutSerial(t.hash, t.serial)
 	} else {
 		t.horizon = e.stamp
 	}
 	e.things.add(t)
-	e.things.number(t, serial)
 	e.refile(t)
 	e.released = append(e.released, t)
 	return t
@@ -190,9 +197,9 @@ func (t *thing) family() iter.Seq[*thing] {
 	}
 }
 
-// allReferrers yields the ties that name any of the thing's family.
-func (t *thing) allReferrers() iter.Seq[*tie] {
-	return func(yield func(*tie) bool) {
+// allReferrers yields the links that name any of the thing's family.
+func (t *thing) allReferrers() iter.Seq[referrer] {
+	return func(yield func(referrer) bool) {
 		for named := range t.family() {
 			for _, referrer := range named.referrers {
 				if !yield(referrer) {

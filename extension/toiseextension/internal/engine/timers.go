@@ -42,7 +42,7 @@ func (t timers) holds() []*hold {
 }
 
 func (e *Engine) startTimer(h *hold) {
-	h.lasts, h.timer = e.lifetime(&h.Claim), int32(len(e.timers))
+	h.timer = int32(len(e.timers))
 	heap.Push(&e.timers, timer{e.nextLook(h), h})
 }
 
@@ -54,12 +54,21 @@ func (e *Engine) resetTimer(h *hold) {
 	heap.Fix(&e.timers, int(h.timer))
 }
 
+// rescheduleAll is for when lifetimes may have changed.
 func (e *Engine) rescheduleAll() {
 	for i, t := range e.timers {
-		t.hold.lasts = e.lifetime(&t.hold.Claim)
+		claim := e.disk.Unpack(t.hold.words)
+		e.setLifetimes(t.hold, &claim)
 		e.timers[i].due = e.nextLook(t.hold)
 	}
 	heap.Init(&e.timers)
+}
+
+func (e *Engine) setLifetimes(h *hold, claim *observe.Claim) {
+	h.lasts, h.dormantAfter = e.lifetime(claim), 0
+	if len(claim.Links) > 0 && h.proof < observe.Lives && h.rank == observe.RankTelemetry {
+		h.dormantAfter = time.Duration(e.vocabulary.Relation(claim.Links[0].Type).DormantAfter)
+	}
 }
 
 // nextLook returns the earliest time at which a hold could lapse or come to rest.

@@ -89,7 +89,7 @@ func (e *Engine) spans(w *work, from observe.Time) (spans []*store.Span) {
 	}
 	if t := e.things.bySerial[w.serial]; t != nil {
 		for h := range t.members() {
-			spans = append(spans, &h.Span)
+			spans = append(spans, e.span(h))
 		}
 	}
 	return spans
@@ -117,7 +117,7 @@ func (e *Engine) removeClosed(span *store.Span) store.Span {
 	if span.Recorded < e.stamp {
 		e.void(span)
 	} else {
-		e.batch.DeleteSpan(span)
+		e.batch.DeleteSpan(&span.Stretch)
 	}
 	like := *span
 	like.Number, like.Recorded = e.nextSpan(), e.stamp

@@ -1,6 +1,10 @@
 package model
 
-import "github.com/toise/toise/extension/toiseextension/observe"
+import (
+	"maps"
+
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
 
 // ChangeType classifies a Change.
 type ChangeType uint8
@@ -68,10 +72,7 @@ type Delta struct {
 
 // Diff returns the keys that differ: those that were added or changed, then those that were removed.
 func Diff(before, after observe.Attrs) []Delta {
-	old := make(map[string]observe.Value)
-	for key, value := range before.All() {
-		old[key] = value
-	}
+	old := maps.Collect(before.All())
 	var deltas []Delta
 	for key, value := range after.All() {
 		if was, ok := old[key]; !ok {

@@ -71,6 +71,8 @@ var errTruncated = errors.New("a record is shorter than its format")
 type cursor struct {
 	rest   []byte
 	reader *Reader
+	// lasting, if set, is a string that ends with rest, from which text can be cut without a copy.
+	lasting string
 }
 
 var zeros [16]byte
@@ -94,11 +96,18 @@ func (c *cursor) fixed64() uint64           { return binary.BigEndian.Uint64(c.t
 func (c *cursor) serial() model.Serial      { return model.Serial(c.fixed32()) }
 func (c *cursor) oldestFirst() observe.Time { return observe.Time(c.fixed64()) }
 func (c *cursor) newestFirst() observe.Time { return observe.Time(^c.fixed64()) }
-func (c *cursor) text() string              { return string(c.take(c.count())) }
 func (c *cursor) attrs() observe.Attrs      { return observe.Attrs(c.text()) }
 func (c *cursor) name() string              { return c.reader.names.of(uint16(c.uint())) }
 
 func (c *cursor) offset(from observe.Time) observe.Time { return from + observe.Time(c.int()) }
+
+func (c *cursor) text() string {
+	text := c.take(c.count())
+	if end := len(c.lasting) - len(c.rest); c.lasting != "" {
+		return c.lasting[end-len(text) : end]
+	}
+	return string(text)
+}
 
 func (c *cursor) uint() uint64 {
 	v, width := binary.Uvarint(c.rest)

@@ -68,7 +68,7 @@ func (r *Reader) get(key buffer) *cursor {
 		}
 		return nil
 	}
-	c := &cursor{buffer(value).fork(), r}
+	c := &cursor{rest: buffer(value).fork(), reader: r}
 	r.fail(closer.Close())
 	return c
 }

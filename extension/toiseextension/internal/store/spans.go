@@ -3,7 +3,6 @@ package store
 import (
 	"iter"
 	"time"
-	"unique"
 
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/observe"
@@ -24,41 +23,48 @@ const (
 // Span is a stretch of event time over which one source made one claim. Versions are worked out from spans.
 // A span that is still open is a hold.
 type Span struct {
+	Stretch
 	observe.Claim
+	// Peers has the entity that each of the claim's links was taken to mean.
+	Peers []Peer
+	// Closed is when the span was closed, in recorded time, and End is why.
+	Closed observe.Time
+	End    model.Deletion
+	// Voided, if not zero, is when a closed span was found to be wrong. It is kept for readers of what was known before.
+	Voided observe.Time
+}
+
+// Stretch is when, and for which entity, a claim was made.
+type Stretch struct {
 	// Number is unique in the graph.
 	Number uint64
 	// Home is the serial of the claim's own key, and Root that of the entity which the key was taken to mean.
 	Home, Root model.Serial
-	// Peers has the entity that each of the claim's links was taken to mean.
-	Peers []Peer
-	// The span covers [Since, Until). A hold's Until is EndOfTime.
+	// It covers [Since, Until). A hold's Until is EndOfTime.
 	Since, Until observe.Time
 	// First and Last are the times of the source's first report of the key and of its last report of this claim.
 	First, Last observe.Time
-	// Recorded is when the span was opened, and Closed when it was closed, in recorded time.
-	Recorded, Closed observe.Time
-	// Voided, if not zero, is when a closed span was found to be wrong. It is kept for readers of what was known before.
-	Voided observe.Time
-	Rhythm time.Duration
-	Rest   Rest
+	// Recorded is when it was opened, in recorded time.
+	Recorded observe.Time
+	Rhythm   time.Duration
+	Rest     Rest
 	// Folded marks a claim about an address that turned out to be Root's. Only its links count.
 	Folded bool
-	// End is why the span closed.
-	End model.Deletion
 }
 
 // Peer is the far end of a link.
 type Peer struct {
-	Serial model.Serial
+	// Named is the serial of the link's own key, and Serial that of the entity which it was taken to mean.
+	Named, Serial model.Serial
 	// Inbound is as the link has it, except that a symmetric relation always runs from the lesser id to the greater.
 	Inbound bool
 }
 
 // Open reports whether the span is a hold.
-func (s *Span) Open() bool { return s.Until == observe.EndOfTime }
+func (s *Stretch) Open() bool { return s.Until == observe.EndOfTime }
 
 // Covers reports whether the span includes an instant.
-func (s *Span) Covers(t observe.Time) bool { return s.Since <= t && t < s.Until }
+func (s *Stretch) Covers(t observe.Time) bool { return s.Since <= t && t < s.Until }
 
 // Stood reports whether the span was taken to cover an instant, at a recorded time.
 func (s *Span) Stood(asOf, knownAt observe.Time) bool {
@@ -77,7 +83,7 @@ func (s *Span) Relation(link int) model.RelationKey {
 	return model.RelationKey{From: s.Root, To: peer.Serial, Type: s.Links[link].Type}
 }
 
-func (b *Batch) spanKey(s *Span) buffer {
+func (b *Batch) spanKey(s *Stretch) buffer {
 	if s.Open() {
 		return b.key(tableHolds).serial(s.Root).fixed64(s.Number)
 	}
@@ -99,57 +105,36 @@ func (b *Batch) PutSpan(s *Span) {
 	if !s.Open() {
 		v = v.offset(s.Closed, s.Recorded).uint(uint64(s.Voided)).deletion(s.End)
 	}
-	v = v.text(s.Source.Name).text(string(s.Source.Signal)).byte(byte(s.Source.Rank))
-	v = b.names.append(v, s.Key.Type).text(string(s.Key.Attrs)).byte(byte(s.Proof)).text(string(s.Attrs))
-	v = v.int(int64(s.Lifetime)).flag(s.Shared).text(s.Note).uint(uint64(len(s.Links)))
-	for i, link := range s.Links {
-		v = b.names.append(b.names.append(v, link.Type), link.Peer.Type).text(string(link.Peer.Attrs))
-		v = v.flag(link.Inbound).byte(link.Distance).text(string(link.Attrs))
-		v = v.uint(uint64(s.Peers[i].Serial)).flag(s.Peers[i].Inbound)
+	v = v.uint(uint64(len(s.Peers)))
+	for _, peer := range s.Peers {
+		v = v.uint(uint64(peer.Serial)).int(int64(peer.Named) - int64(peer.Serial)).flag(peer.Inbound)
 	}
-	v = v.uint(uint64(len(s.Dials)))
-	for _, name := range s.Dials {
-		v = v.text(name)
-	}
-	for _, address := range s.Answers {
-		v = v.text(address.Name).byte(byte(address.Basis))
-	}
-	b.set(b.spanKey(s), v)
+	b.set(b.spanKey(&s.Stretch), v.claim(&s.Claim, b.names))
 }
 
 // DeleteSpan removes a span.
-func (b *Batch) DeleteSpan(s *Span) { b.delete(b.spanKey(s)) }
+func (b *Batch) DeleteSpan(s *Stretch) { b.delete(b.spanKey(s)) }
 
 func (c *cursor) span(root model.Serial, until observe.Time, number uint64) *Span {
-	s := &Span{Root: root, Until: until, Number: number, Since: c.oldestFirst()}
+	s := &Span{Stretch: Stretch{Root: root, Until: until, Number: number, Since: c.oldestFirst()}}
 	s.First, s.Last, s.Recorded = c.offset(s.Since), c.offset(s.Since), c.offset(s.Since)
 	s.Home, s.Rhythm, s.Rest, s.Folded = model.Serial(int64(root)+c.int()), time.Duration(c.int()), Rest(c.byte()), c.flag()
 	if !s.Open() {
 		s.Closed, s.Voided, s.End = c.offset(s.Recorded), observe.Time(c.uint()), c.deletion()
 	}
-	s.Source = observe.Source{Name: c.common(), Signal: observe.Signal(c.common()), Rank: observe.Rank(c.byte())}
-	s.Key, s.Proof, s.Attrs = observe.Key{Type: c.name(), Attrs: c.attrs()}, observe.Proof(c.byte()), c.attrs()
-	s.Lifetime, s.Shared, s.Note = time.Duration(c.int()), c.flag(), c.text()
 	if n := c.count(); n > 0 {
-		s.Links, s.Peers = make([]observe.Link, n), make([]Peer, n)
+		s.Peers = make([]Peer, n)
 	}
-	for i := range s.Links {
-		s.Links[i] = observe.Link{
-			Type: c.name(), Peer: observe.Key{Type: c.name(), Attrs: c.attrs()}, Inbound: c.flag(), Distance: c.byte(), Attrs: c.attrs(),
-		}
-		s.Peers[i] = Peer{model.Serial(c.uint()), c.flag()}
+	for i := range s.Peers {
+		serial := int64(c.uint())
+		s.Peers[i] = Peer{Serial: model.Serial(serial), Named: model.Serial(serial + c.int()), Inbound: c.flag()}
 	}
-	for range c.count() {
-		s.Dials = append(s.Dials, c.text())
-	}
-	for len(c.rest) > 0 {
-		s.Answers = append(s.Answers, observe.Address{Name: c.text(), Basis: observe.Basis(c.byte())})
+	if s.Claim = c.reader.Unpack(Words(c.rest)); len(s.Links) != len(s.Peers) {
+		c.reader.fail(errTruncated)
+		s.Links, s.Peers = nil, nil
 	}
 	return s
 }
-
-// common reads text that many records have, into one copy.
-func (c *cursor) common() string { return unique.Make(string(c.take(c.count()))).Value() }
 
 // AllHolds yields every open span, in order of root.
 func (r *Reader) AllHolds() iter.Seq[*Span] { return r.holds(keyIn(tableHolds)) }

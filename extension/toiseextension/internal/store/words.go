@@ -1,0 +1,64 @@
+package store
+
+import (
+	"time"
+
+	"github.com/toise/toise/extension/toiseextension/observe"
+)
+
+// Words is a claim as it is stored. The engine keeps its holds' claims this way too: a large graph has millions,
+// and the garbage collector need not look inside a string.
+type Words string
+
+// Pack returns a claim's words. Its types must be registered.
+func (r *Reader) Pack(claim *observe.Claim) Words {
+	return Words(make(buffer, 0, 1024).claim(claim, r.names))
+}
+
+func (b buffer) claim(c *observe.Claim, names *names) buffer {
+	b = names.append(b.text(string(c.Key.Attrs)), c.Key.Type).byte(byte(c.Proof)).text(string(c.Attrs))
+	b = b.text(c.Source.Name).text(string(c.Source.Signal)).byte(byte(c.Source.Rank))
+	b = b.int(int64(c.Lifetime)).flag(c.Shared).text(c.Note).uint(uint64(len(c.Links)))
+	for _, link := range c.Links {
+		b = names.append(names.append(b, link.Type), link.Peer.Type).text(string(link.Peer.Attrs))
+		b = b.flag(link.Inbound).byte(link.Distance).text(string(link.Attrs))
+	}
+	b = b.uint(uint64(len(c.Dials)))
+	for _, name := range c.Dials {
+		b = b.text(name)
+	}
+	for _, address := range c.Answers {
+		b = b.text(address.Name).byte(byte(address.Basis))
+	}
+	return b
+}
+
+// Unpack is the inverse of Pack. The claim's text is part of the words, not a copy.
+func (r *Reader) Unpack(words Words) (claim observe.Claim) {
+	c := r.over(words)
+	claim.Key.Attrs, claim.Key.Type, claim.Proof, claim.Attrs = c.attrs(), c.name(), observe.Proof(c.byte()), c.attrs()
+	claim.Source = observe.Source{Name: c.text(), Signal: observe.Signal(c.text()), Rank: observe.Rank(c.byte())}
+	claim.Lifetime, claim.Shared, claim.Note = time.Duration(c.int()), c.flag(), c.text()
+	if n := c.count(); n > 0 {
+		claim.Links = make([]observe.Link, n)
+	}
+	for i := range claim.Links {
+		claim.Links[i] = observe.Link{
+			Type: c.name(), Peer: observe.Key{Type: c.name(), Attrs: c.attrs()}, Inbound: c.flag(), Distance: c.byte(), Attrs: c.attrs(),
+		}
+	}
+	for range c.count() {
+		claim.Dials = append(claim.Dials, c.text())
+	}
+	for len(c.rest) > 0 {
+		claim.Answers = append(claim.Answers, observe.Address{Name: c.text(), Basis: observe.Basis(c.byte())})
+	}
+	return claim
+}
+
+// KeyAttrs returns the attributes of the claim's key, without unpacking the rest.
+func (r *Reader) KeyAttrs(words Words) observe.Attrs { return r.over(words).attrs() }
+
+func (r *Reader) over(words Words) *cursor {
+	return &cursor{rest: []byte(words), lasting: string(words), reader: r}
+}
