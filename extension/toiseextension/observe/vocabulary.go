@@ -3,6 +3,7 @@ package observe
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -29,6 +30,7 @@ type EntityType struct {
 	// State lists the attributes, beyond those of every type, whose change is a change of state.
 	State []string `json:"state,omitempty" yaml:"state"`
 	// EndedWhen and FailedWhen list the values of attributes that mean it stopped on purpose, or is not doing its job.
+	// FailedWhen adds to the failed states that every type has.
 	EndedWhen  Condition `json:"ended_when,omitempty"  yaml:"ended_when"`
 	FailedWhen Condition `json:"failed_when,omitempty" yaml:"failed_when"`
 	// Ephemeral things are replaced in the ordinary course of events, so they can end rather than fall silent.
@@ -142,6 +144,13 @@ var (
 	unregisteredRelation RelationType
 
 	commonStateKeys = []string{"liveness", "status", "oper_state", "admin_state", "replication.role", "read_only"}
+
+	// The words for health that mean the same of every type, in any case.
+	failedWords = []string{
+		"down", "lowerlayerdown", "failed", "failing", "error", "unhealthy", "offline", "unreachable", "unavailable",
+		"not_ready", "notready", "critical", "crashed", "crashloopbackoff", "dead",
+	}
+	workingWords = []string{"up", "ok", "healthy", "online", "available", "ready", "running"}
 )
 
 // Entity returns the description of an entity type, which is empty if nobody registered it.
@@ -163,6 +172,31 @@ func (v *Vocabulary) Relation(name string) *RelationType {
 // IsState reports whether a change of the attribute is a change of state.
 func (t *EntityType) IsState(key string) bool {
 	return slices.Contains(commonStateKeys, key) || slices.Contains(t.State, key)
+}
+
+// Failed reports whether attrs show an entity that is not doing its job.
+func (t *EntityType) Failed(attrs Attrs) bool {
+	for key, value := range attrs.All() {
+		if reportsHealth(key, value.Text, failedWords) {
+			return true
+		}
+	}
+	return t.FailedWhen.Holds(attrs)
+}
+
+// MeansFailed reports whether one value of an attribute is a failed state.
+func (t *EntityType) MeansFailed(key, value string) bool {
+	return reportsHealth(key, value, failedWords) || slices.Contains(t.FailedWhen[key], value)
+}
+
+// MeansWorking reports whether one value of an attribute says that all is well.
+func (t *EntityType) MeansWorking(key, value string) bool {
+	return reportsHealth(key, value, workingWords) && !t.MeansFailed(key, value)
+}
+
+func reportsHealth(key, value string, words []string) bool {
+	return (key == "status" || key == "oper_state" || key == "admin_state") &&
+		slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, value) })
 }
 
 // Identifies reports whether key is part of any of the type's identifiers.

@@ -63,7 +63,7 @@ func ask[Result any](b *bench, op *ops.Operation, format string, args ...any) (r
 
 // TestTools runs the files in testdata, each on a graph of its own. The commands are:
 //
-//	observe [source=] [signal=] [ago=] [rhythm=]    claims, as querytest reads them
+//	observe [source=] [signal=] [ago=] [rhythm=]    claims, as querytest reads them; with events, as entity events
 //	delete [source=]                                 the same, withdrawn
 //	wait DURATION                                    while other telemetry arrives
 //	outage DURATION                                  while none does
@@ -104,7 +104,7 @@ func (s *script) run(t *testing.T, d *datadriven.TestData) string {
 	switch d.Cmd {
 	case "observe", "delete":
 		s.Observe(querytest.Report{
-			Source: text("source"), Signal: observe.Signal(text("signal")),
+			Source: text("source"), Signal: observe.Signal(text("signal")), Events: d.HasArg("events"),
 			Ago: duration(text("ago")), Rhythm: duration(text("rhythm")), Withdrawn: d.Cmd == "delete",
 		}, d.Input)
 	case "wait":

@@ -87,7 +87,7 @@ const maxNesting = 2
 // failedUnder is failedCarrier for a whole too, which has no host of its own but falls with those of all its members.
 func (d *Dependencies) failedUnder(f finding, failed map[*need][]observe.Time, nesting int) *need {
 	under := d.failedCarrier(f, failed)
-	if under != nil || nesting == 0 || f.sign != failure && f.sign != emptied && f.sign != failingCalls {
+	if under != nil || nesting == 0 || !f.sign.isOutage() {
 		return under
 	}
 	for _, link := range f.in.links {
@@ -152,7 +152,8 @@ func (d *Dependencies) groupFailures(findings []finding) (found []finding) {
 			}
 			checked = append(checked, moment{group, f.at})
 			if lost, of := d.lostAround(link.to, f.at); lost >= 2 && 2*lost > of {
-				found = append(found, finding{failure, group, f.at, fmt.Sprintf("lost %d of the %d things that it hosts", lost, of)})
+				what := fmt.Sprintf("lost %d of the %d things that it hosts", lost, of)
+				found = append(found, finding{sign: failure, in: group, at: f.at, what: what})
 			}
 		}
 	}

@@ -36,21 +36,45 @@ func (d *Dependencies) demoteEffects(suspects []*suspect) {
 }
 
 // canExplain reports whether one suspect's signs account for another's, given that the other depends on it.
-// Nothing explains a deliberate change. A visible failure explains the rest, and any telling sign explains failing calls.
+// Nothing explains a deliberate change.
 func (s *suspect) canExplain(effect *suspect) bool {
 	for _, deliberate := range []sign{rollout, newDependency} {
 		if effect.weight[deliberate] > 0 && follows(effect.At, effect.since[deliberate]) {
 			return false
 		}
 	}
-	symptomOnly := max(effect.weight[failure], effect.weight[emptied], effect.weight[stateChange]) < telling
 	for sign := range signs {
-		visible := sign == failure || sign == emptied || sign == failingCalls
-		if s.weight[sign] >= telling && (visible || symptomOnly && effect.weight[failingCalls] > 0) && follows(effect.At, s.since[sign]) {
+		if s.shows(sign) && s.explainsBy(sign, effect) {
 			return true
 		}
 	}
 	return false
+}
+
+func (s *suspect) explainsBy(cause sign, effect *suspect) bool {
+	lead, inAftermath := effect.At.Sub(s.since[cause]), follows(effect.At, s.since[cause])
+	if cause.isOutage() {
+		// An outage explains anything in its aftermath. A complete one explains symptoms for as long as it lasts.
+		return inAftermath || lead > 0 && s.holding[cause] && s.weight[cause] == weights[cause] && effect.showsOnlySymptoms()
+	}
+	if effect.weight[failingCalls] > 0 && !effect.shows(failure) && !effect.shows(emptied) && !effect.shows(stateChange) {
+		return inAftermath
+	}
+	// Most changes are harmless, so one explains a dependent's state only if that followed promptly.
+	alike := cause == stateChange && effect.shows(stateChange) && !effect.shows(failure) && !effect.shows(emptied)
+	return lead >= 0 && lead <= promptly && (alike || effect.showsOnlySymptoms())
+}
+
+func (s *suspect) shows(sign sign) bool { return s.weight[sign] >= telling }
+
+func (s *suspect) showsOnlySymptoms() (some bool) {
+	for _, sign := range []sign{failure, emptied, failingCalls, stateChange} {
+		if s.shows(sign) && !s.symptom[sign] {
+			return false
+		}
+		some = some || s.weight[sign] > 0 && s.symptom[sign]
+	}
+	return some
 }
 
 // dependents returns what depends on a need at any distance, and the need itself.

@@ -9,7 +9,7 @@ const (
 	sameAsType    = "same_as"
 	confidenceKey = "confidence"
 
-	// A dependency has failingStatus under statusKey while most calls over it fail.
+	// A dependency has failingStatus under statusKey while most calls over it fail. An entity has its health there.
 	statusKey     = "status"
 	failingStatus = "failing"
 )

@@ -98,7 +98,7 @@ func (c company) toward(entity *model.Entity, roles role) (direction graph.Direc
 // broken reports whether an entity, by its own state, is not doing its job though it should be.
 func (g *Graph) broken(entity *model.Entity) bool {
 	return entity.Liveness == model.Silent ||
-		entity.Liveness == model.Alive && g.typeOf(entity).FailedWhen.Holds(entity.Attrs)
+		entity.Liveness == model.Alive && g.typeOf(entity).Failed(entity.Attrs)
 }
 
 // isWorkload reports whether an entity is nothing but the replicas that it runs.

@@ -28,6 +28,9 @@ const (
 	signs
 )
 
+// isOutage reports whether a sign shows that something does not work, rather than that it changed.
+func (s sign) isOutage() bool { return s == failure || s == emptied || s == failingCalls }
+
 // weights says how likely each sign is to be the cause, when all else speaks for it.
 var weights = [signs]float64{
 	failure:       0.95,
@@ -61,10 +64,18 @@ const (
 	// since a leak or a full disk takes its time. It is then a weak suspect rather than none.
 	longBefore         = 0.3
 	halfLifeLongBefore = 6 * time.Hour
+	// whileHolding is the least that a failure keeps of its weight if it still holds at the onset, however old it is.
+	whileHolding = 0.6
+	// pause is the least time between a first report and a change to it. What comes sooner was sent with it.
+	pause = time.Second
+	// crowd is the most dependencies that can turn up in an estate's first minutes and still be changes to it.
+	crowd = 100
 	// slack is how far apart the dates of simultaneous things can be, given report intervals and debouncing.
 	slack = 2 * time.Minute
 	// aftermath is how long after a cause its effects may show.
 	aftermath = 15 * time.Minute
+	// promptly is how long after a change that is no failure in itself a dependent's state may still be put down to it.
+	promptly = 5 * time.Minute
 
 	// AfterOnset is how long after an onset the default window ends.
 	AfterOnset = 5 * time.Minute

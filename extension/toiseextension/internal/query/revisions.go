@@ -32,7 +32,7 @@ func (r *reader) readNewRevisions() {
 	for _, n := range r.born {
 		at := n.entity.FirstSeen
 		for _, rev := range r.revisionsOf(n) {
-			if firstSeen[rev] == at && firstSeen[revision{of: rev.of, key: rev.key}].Add(slack) <= at {
+			if firstSeen[rev] == at && r.isNewRevision(n, firstSeen[revision{of: rev.of, key: rev.key}]) {
 				r.add(rollout, n, at, "is new, with %s %s", rev.key, brief(rev.value))
 			}
 		}

@@ -30,6 +30,10 @@ type suspect struct {
 	// weight has, for each sign that it shows, the weight before timing, and since has when it showed.
 	weight [signs]float64
 	since  [signs]observe.Time
+	// holding marks the outages that were not over at the onset, or without one at the end of the span.
+	holding [signs]bool
+	// symptom marks the signs that say only that it is unwell, and not why: failing calls, and its status.
+	symptom [signs]bool
 }
 
 // Suspects ranks what may have caused the trouble, likeliest first. The onset is zero if it is not known.
@@ -58,8 +62,8 @@ func (d *Dependencies) judge(dossier *dossier, onset observe.Time) *suspect {
 	s.Entity, s.Path = s.subject.entity, s.subject.path()
 	type argument struct {
 		finding
-		score float64
-		text  string
+		score      float64
+		text, when string
 	}
 	var arguments []argument
 	for sign := range signs {
@@ -78,7 +82,13 @@ func (d *Dependencies) judge(dossier *dossier, onset observe.Time) *suspect {
 		}
 		text, extent := d.tell(s.subject, best, findings)
 		s.weight[sign] = weights[sign] * extent
-		arguments = append(arguments, argument{best, s.weight[sign] * timingFactor(best.at, onset, d.span), text})
+		s.holding[sign] = d.holds(dossier, best, cmp.Or(onset, d.span.To))
+		s.symptom[sign] = sign == failingCalls || !slices.ContainsFunc(findings, func(f finding) bool { return f.key != statusKey })
+		factor, when := timingFactor(best.at, onset, d.span), timing(best.at, onset)
+		if onset != 0 && s.holding[sign] && factor < whileHolding {
+			factor, when = whileHolding, when+", and had not recovered"
+		}
+		arguments = append(arguments, argument{best, s.weight[sign] * factor, text, when})
 	}
 	if len(arguments) == 0 {
 		return s
@@ -97,7 +107,7 @@ func (d *Dependencies) judge(dossier *dossier, onset observe.Time) *suspect {
 	s.Summary, s.At = arguments[0].text, s.since[arguments[0].sign]
 	for _, argument := range arguments {
 		s.Score = either(s.Score, argument.score)
-		s.Reasons = append(s.Reasons, argument.text+timing(argument.at, onset))
+		s.Reasons = append(s.Reasons, argument.text+argument.when)
 	}
 	if carried := distinct(dossier.carried); carried > 0 {
 		s.Reasons = append(s.Reasons, Plural(carried, "thing", "things")+" on it failed with it")

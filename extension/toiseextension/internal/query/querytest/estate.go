@@ -48,6 +48,8 @@ type Report struct {
 	Ago time.Duration
 	// Rhythm makes them the entities' own steady reports, whose absence is silence.
 	Rhythm time.Duration
+	// Events makes them entity events, which state all that their source knows.
+	Events bool
 	// Withdrawn deletes the entities.
 	Withdrawn bool
 }
@@ -60,6 +62,9 @@ type Report struct {
 func (e *Estate) Observe(report Report, text string) {
 	e.t.Helper()
 	source := observe.Source{Name: cmp.Or(report.Source, "test"), Signal: cmp.Or(report.Signal, observe.Metrics), Rank: observe.RankTelemetry}
+	if report.Events {
+		source.Rank = observe.RankEntityEvent
+	}
 	observation := observe.Observation{Time: observe.TimeOf(e.Now()).Add(-report.Ago), Rhythm: report.Rhythm}
 	for line := range strings.Lines(strings.TrimSpace(text)) {
 		claim := observe.Claim{Source: source, Proof: observe.Exists, Lifetime: observe.Forever}
