@@ -97,6 +97,7 @@ type Link struct {
 	Inbound bool
 	// Distance, if not zero, makes links of one type compete: of all that any source claims for the entity, only those
 	// at the least distance count. An instance runs on its container (1) rather than on its pod (2) or its host (3).
+	// Of hosts at one distance, only that of the source with precedence counts.
 	Distance uint8
 	Attrs    Attrs
 }

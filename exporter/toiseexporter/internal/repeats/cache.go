@@ -56,6 +56,11 @@ type Cache struct {
 	entries recent.Map[fingerprint.Hash, *entry]
 	holds   recent.Map[fingerprint.Hash, *hold]
 	aged    observe.Time
+
+	// An entry is replaced each time that it is resent, so the blocks that it is cut from do not outlast it for long.
+	entryBlocks   blocks[entry]
+	digestBlocks  blocks[observe.Digest]
+	wordingBlocks blocks[wording]
 }
 
 // New returns a cache of at most limit reports.
@@ -142,7 +147,9 @@ func (c *Cache) keep(e *entry) {
 // newEntry returns an entry that is not yet in the cache, for a report at t that was last heard of at heardOf.
 // It replaces those of the claims that are refused the floor.
 func (c *Cache) newEntry(m *Meaning, t, heardOf observe.Time) *entry {
-	e := &entry{notices: m.Notices, interval: m.Interval, digests: make([]observe.Digest, 0, len(m.Claims))}
+	e := &c.entryBlocks.cut(1)[0]
+	e.notices, e.interval = m.Notices, m.Interval
+	e.digests, e.wordings = c.digestBlocks.cut(len(m.Claims))[:0], c.wordingBlocks.cut(len(m.Claims))[:0]
 	var (
 		reporter fingerprint.Hash
 		pulses   bool

@@ -57,14 +57,21 @@ func (e *Engine) addressesChanged(h *hold) {
 	}
 }
 
+// answersChanged is for an entity that has come into the graph or left it.
+func (e *Engine) answersChanged(t *thing) {
+	for h := range t.members() {
+		e.addressesChanged(h)
+	}
+}
+
 // answerer returns the one entity that is known to have been behind some addresses at a time, or zero.
 func (e *Engine) answerer(dials []string, caller *thing, at observe.Time) model.Serial {
 	for _, name := range dials {
-		if holder := holderAt(e.closestAnswers(name, observe.Assigned, caller), at); holder != 0 {
+		if holder := holderAt(e.closestAnswers(name, observe.Assigned, caller, at), at); holder != 0 {
 			return holder
 		}
 		for _, basis := range []observe.Basis{observe.Paired, observe.Named} {
-			answers := e.closestAnswers(name, basis, caller)
+			answers := e.closestAnswers(name, basis, caller, at)
 			switch several := slices.ContainsFunc(answers, func(a *hold) bool { return a.Root != answers[0].Root }); {
 			case several && basis == observe.Paired:
 				return 0 // a proxy, which stays in the graph as a hop
@@ -77,13 +84,16 @@ func (e *Engine) answerer(dials []string, caller *thing, at observe.Time) model.
 }
 
 // closestAnswers returns the holds that answer at an address on a basis, and differ least from the caller in their qualifiers.
-func (e *Engine) closestAnswers(name string, basis observe.Basis, caller *thing) (closest []*hold) {
+func (e *Engine) closestAnswers(name string, basis observe.Basis, caller *thing, at observe.Time) (closest []*hold) {
 	least := 0
 	for _, a := range e.addresses.answers[name] {
 		if a.basis != basis || a.Folded || a.Root == 0 {
 			continue
 		}
 		root, differences := e.things.bySerial[a.Root], 0
+		if !root.held() && at > root.vacated {
+			continue // a call to what is not in the graph stays a call to its address
+		}
 		if caller != nil && (basis != observe.Paired || !a.calledBy(caller)) {
 			if basis != observe.Assigned && differ(root, caller, environmentKey) {
 				continue

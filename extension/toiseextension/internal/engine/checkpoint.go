@@ -16,20 +16,24 @@ const (
 
 // checkpoint is a hold whose last report is newer than the store's.
 type checkpoint struct {
-	hold *hold
+	hold   *hold
+	digest observe.Digest
 	// queued is by pace, so that the end of a backfill is saved by the next sweep.
 	queued observe.Time
 }
+
+// stale reports whether the hold has closed since, and its memory perhaps gone to another.
+func (c checkpoint) stale() bool { return c.hold.digest != c.digest }
 
 func (e *Engine) queueCheckpoint(h *hold) {
 	if h.checkpointing {
 		return
 	}
-	if len(e.checkpoints) > len(e.timers)+len(e.timers)/4 { // the queue must not keep closed holds in memory
-		e.checkpoints = slices.DeleteFunc(e.checkpoints, func(c checkpoint) bool { return !c.hold.Open() })
+	if len(e.checkpoints) > len(e.timers)+len(e.timers)/4 {
+		e.checkpoints = slices.DeleteFunc(e.checkpoints, checkpoint.stale)
 	}
 	h.checkpointing = true
-	e.checkpoints = append(e.checkpoints, checkpoint{h, e.hearing.now.pace})
+	e.checkpoints = append(e.checkpoints, checkpoint{h, h.digest, e.hearing.now.pace})
 }
 
 // checkpoint writes heartbeats over the records that they refresh, so that quiet takes no more disk.
@@ -40,7 +44,9 @@ func (e *Engine) checkpoint(all bool) {
 		if !all && (done == budget || e.stamp.Add(e.hearing.gain()).Sub(c.queued) < checkpointAge) {
 			break
 		}
-		done++
+		if done++; c.stale() {
+			continue
+		}
 		c.hold.checkpointing = false
 		e.save(c.hold)
 		if entity := e.live.Entity(c.hold.Root); entity != nil && entity.Pulse.Count() > 0 {

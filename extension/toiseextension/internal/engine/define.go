@@ -33,6 +33,9 @@ func (e *Engine) define(vocabulary *observe.Vocabulary) {
 		e.close(h, e.stamp, model.Deletion{Source: model.BySupersession})
 	}
 	e.resolve(e.stamp)
+	for _, w := range e.workOrder {
+		w.thing = &thing{key: e.keyOf(w), kin: noKin} // it is about to be dropped, and perhaps made anew
+	}
 	e.dropUnnamed()
 
 	e.vocabulary = vocabulary

@@ -35,6 +35,7 @@ type Engine struct {
 	intake     intake
 	hearing    hearing
 
+	holds       pool[hold]
 	things      things
 	addresses   addresses
 	byDigest    map[observe.Digest]*hold
@@ -144,6 +145,7 @@ func (e *Engine) configure(settings Settings) {
 	if e.settings = settings; was.MinSilence != settings.MinSilence || !maps.Equal(was.Lifetimes, settings.Lifetimes) {
 		e.rescheduleAll()
 	}
+	e.advanceHorizon()
 }
 
 func (e *Engine) forget(hashes []model.Hash) {

@@ -79,11 +79,11 @@ func (e *Engine) unpack(h *hold) *store.Span {
 
 // newHold returns a hold that is not yet anywhere.
 func (e *Engine) newHold(span *store.Span, digest observe.Digest) *hold {
-	h := &hold{
+	h := e.holds.get(hold{
 		Stretch: span.Stretch, words: e.disk.Pack(&span.Claim), ties: make([]tie, len(span.Links)), digest: digest, track: trackOf(&span.Claim),
 		proof: span.Proof, rank: span.Source.Rank, shared: span.Shared, derived: span.Source == derivedSource,
 		dials: len(span.Dials) > 0, answers: len(span.Answers) > 0,
-	}
+	})
 	e.setLifetimes(h, &span.Claim)
 	return h
 }
@@ -148,21 +148,33 @@ func (e *Engine) seat(h *hold, p placement) {
 	for i, peer := range p.peers {
 		h.ties[i].Peer = peer
 	}
-	e.seatGuest(h)
+	e.join(h)
 }
 
-func (e *Engine) seatGuest(h *hold) {
+// join makes a hold a member of its entity.
+func (e *Engine) join(h *hold) {
+	root := e.things.bySerial[h.Root]
 	if h.Root != h.Home {
-		kin := e.things.bySerial[h.Root].ownKin()
+		kin := e.things.ownKin(root)
 		kin.guests = append(kin.guests, h)
+	}
+	if h.holding() {
+		if root.holders++; root.holders == 1 {
+			e.answersChanged(root)
+		}
 	}
 }
 
 func (e *Engine) unseat(h *hold) {
+	root := e.things.bySerial[h.Root]
 	if h.Root != h.Home {
-		root := e.things.bySerial[h.Root]
 		root.guests = without(root.guests, h)
 		e.released = append(e.released, root)
+	}
+	if h.holding() {
+		if root.holders--; root.holders == 0 {
+			e.answersChanged(root)
+		}
 	}
 }
 
@@ -223,7 +235,14 @@ func (e *Engine) saveSpans() {
 			}
 		}
 	}
+	e.repack()
+}
+
+// repack lets go of the spans that the command unpacked, and of the holds that it closed, which are among them.
+func (e *Engine) repack() {
 	for _, h := range e.unpacked {
-		h.unpacked = nil
+		if h.unpacked = nil; !h.Open() {
+			e.holds.put(h)
+		}
 	}
 }

@@ -32,7 +32,7 @@ func (e *Engine) refile(t *thing) {
 	if t.shelves != nil && slices.Equal(keys, t.vouched) {
 		return
 	}
-	t.ownKin().vouched = keys
+	e.things.ownKin(t).vouched = keys
 	t.contested = slices.ContainsFunc(keys, func(key observe.Attrs) bool { return conflict(key, keys[0]) })
 
 	previous := t.shelves
@@ -64,6 +64,9 @@ func (e *Engine) unfile(t *thing) {
 	e.unshelve(t)
 	for _, fuller := range t.fuller {
 		fuller.partial = without(fuller.partial, t)
+	}
+	for _, partial := range t.partial {
+		partial.fuller = without(partial.fuller, t)
 	}
 }
 

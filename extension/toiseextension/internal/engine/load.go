@@ -72,10 +72,13 @@ func (e *Engine) loadHolds(held chan<- []*store.Span, progress func(claims int))
 		e.refile(t)
 	}
 	for _, h := range e.timers.holds() {
-		h.replacing = false // each stays where it was put, until there is news
 		h.timeBound = h.dials || e.timeBound(nil, h.home, e.namedBy(h))
-		e.seatGuest(h)
+		e.join(h)
 	}
+	for _, h := range e.replacing {
+		h.replacing = false // each stays where it was put, until there is news
+	}
+	e.repack()
 }
 
 func (e *Engine) loadHold(span *store.Span) {
@@ -91,9 +94,9 @@ func (e *Engine) loadHold(span *store.Span) {
 func (e *Engine) loadThing(key observe.Key, serial model.Serial) *thing {
 	t := e.things.bySerial[serial]
 	if t == nil {
-		t, _ = e.things.named(key, e.vocabulary)
-		t.serial, t.horizon = serial, e.stamp
-		e.things.add(t)
+		identified := e.identify(key)
+		identified.serial, identified.horizon = serial, e.stamp
+		t = e.things.add(identified)
 		e.refiling = append(e.refiling, t)
 	}
 	return t

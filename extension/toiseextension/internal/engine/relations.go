@@ -15,9 +15,8 @@ import (
 // assertion is one span's claim of a relation.
 type assertion struct {
 	*store.Span
-	link *observe.Link
-	// nearer has the span's entity's links that compete with this one and would win.
-	nearer []rival
+	link   *observe.Link
+	rivals []rival
 }
 
 type rival struct {
@@ -43,7 +42,7 @@ func (e *Engine) presenceOf(serial model.Serial, from observe.Time) presence {
 }
 
 func (a assertion) at(t observe.Time) bool {
-	return a.Covers(t) && !slices.ContainsFunc(a.nearer, func(r rival) bool { return r.Covers(t) && r.peer.at(t) })
+	return a.Covers(t) && !slices.ContainsFunc(a.rivals, func(r rival) bool { return r.Covers(t) && r.peer.at(t) })
 }
 
 // disturbRelationsOf marks every relation that an entity may have from a time on, because its presence changed then.
@@ -145,8 +144,8 @@ func (e *Engine) assertions(key model.RelationKey, t *timeline, horizon observe.
 	for i := range assertions {
 		a := &assertions[i]
 		t.cutAt(a.Span)
-		a.nearer = e.nearer(a, t.from)
-		for _, r := range a.nearer {
+		a.rivals = e.rivals(a, key.Other(a.Root), t.from)
+		for _, r := range a.rivals {
 			t.cutAt(r.Span)
 			t.cutAt(r.peer...)
 		}
@@ -198,13 +197,19 @@ func (e *Engine) closedAssertions(w *work) map[model.RelationKey][]assertion {
 	return w.asserted
 }
 
-func (e *Engine) nearer(a *assertion, from observe.Time) (rivals []rival) {
-	if a.link.Distance <= 1 {
+// rivals returns the links that win over an assertion: nearer ones, and, since a thing runs in one place,
+// those at the same distance from a source that is believed before it.
+func (e *Engine) rivals(a *assertion, peer model.Serial, from observe.Time) (rivals []rival) {
+	if a.link.Distance == 0 {
 		return nil
 	}
+	exclusive := !a.link.Inbound && e.vocabulary.Relation(a.link.Type).Impact == observe.ImpactHosted
 	for _, span := range e.spans(e.work(a.Root), from) {
 		for i, link := range span.Links {
-			if link.Type == a.link.Type && link.Inbound == a.link.Inbound && link.Distance != 0 && link.Distance < a.link.Distance {
+			if link.Type != a.link.Type || link.Inbound != a.link.Inbound || link.Distance == 0 || span.Peers[i].Serial == peer {
+				continue
+			}
+			if link.Distance < a.link.Distance || exclusive && link.Distance == a.link.Distance && precedence(span, a.Span) < 0 {
 				rivals = append(rivals, rival{span, e.presenceOf(span.Peers[i].Serial, from)})
 			}
 		}
@@ -256,7 +261,7 @@ func (r *relationSpans) removal(at observe.Time, claimed, endsPresent bool) mode
 	}
 	end, ended := endAt(spans, at)
 	switch {
-	case !claimed && end.Source == model.BySupersession, endsPresent && !ended: // the latter lost to a nearer link
+	case !claimed && end.Source == model.BySupersession, endsPresent && !ended: // the latter lost to a rival
 		return model.Deletion{Source: model.BySupersession}
 	case !endsPresent:
 		return model.Deletion{Source: model.ByCascade}

@@ -41,7 +41,7 @@ func (e *Engine) placementOf(claim *observe.Claim, home *thing, named []*thing, 
 
 func (e *Engine) timeBound(dials []string, home *thing, named []*thing) bool {
 	return len(home.fuller) > 1 ||
-		slices.ContainsFunc(dials, func(name string) bool { return len(e.addresses.answers[name]) > 1 }) ||
+		slices.ContainsFunc(dials, func(name string) bool { return len(e.addresses.answers[name]) > 0 }) ||
 		slices.ContainsFunc(named, func(t *thing) bool { return len(t.fuller) > 1 })
 }
 

@@ -23,11 +23,15 @@ func (e *Engine) sweep(s Sweep) (more bool) {
 	if !more {
 		e.checkpoint(s.Final)
 	}
+	e.advanceHorizon()
+	return more
+}
+
+func (e *Engine) advanceHorizon() {
 	if horizon := e.stamp.Add(-e.settings.Retention); e.settings.Retention > 0 && horizon > e.progress.Horizon {
 		e.progress.Horizon = horizon
 		e.batch.PutProgress(e.progress)
 	}
-	return more
 }
 
 // runTimers looks at the holds that are due, and reports whether it left any.

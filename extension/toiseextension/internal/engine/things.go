@@ -17,7 +17,9 @@ type thing struct {
 	strength uint8
 	// contested is set while its holds disagree about a weaker identifier.
 	contested bool
-	hash      model.Hash
+	// holders counts the holds that keep it in the graph.
+	holders int32
+	hash    model.Hash
 	// key has only the identity.
 	key observe.Key
 	// horizon is no earlier than anything that the store has about it, so a later edit needs no reading.
@@ -45,9 +47,9 @@ type kin struct {
 // noKin is shared by the things that have none, and never changed.
 var noKin = new(kin)
 
-func (t *thing) ownKin() *kin {
+func (ts *things) ownKin(t *thing) *kin {
 	if t.kin == noKin {
-		t.kin = new(kin)
+		t.kin = ts.kinPool.get(kin{})
 	}
 	return t.kin
 }
@@ -77,14 +79,7 @@ func (t *thing) busyness() int {
 }
 
 // held reports whether the thing is in the graph.
-func (t *thing) held() bool {
-	for h := range t.members() {
-		if h.holding() {
-			return true
-		}
-	}
-	return false
-}
+func (t *thing) held() bool { return t.holders > 0 }
 
 func (t *thing) firstReport() observe.Time {
 	first := observe.EndOfTime
@@ -111,45 +106,53 @@ type things struct {
 	bySerial map[model.Serial]*thing
 	perType  map[string]int
 	shelves  map[shelf][]*thing
+
+	pool    pool[thing]
+	kinPool pool[kin]
 }
 
 func newThings() things {
-	return things{map[model.Hash]*thing{}, map[model.Serial]*thing{}, map[string]int{}, map[shelf][]*thing{}}
+	return things{byHash: map[model.Hash]*thing{}, bySerial: map[model.Serial]*thing{}, perType: map[string]int{}, shelves: map[shelf][]*thing{}}
 }
 
-// named returns the thing that a key names. If it is not known, the result is yet to be added.
-func (ts *things) named(key observe.Key, vocabulary *observe.Vocabulary) (t *thing, known bool) {
-	identity, strength := vocabulary.Entity(key.Type).Identify(key.Attrs)
-	hash := model.HashOf(key.Type, identity)
-	if t := ts.byHash[hash]; t != nil {
-		return t, true
-	}
-	return &thing{hash: hash, key: observe.Key{Type: key.Type, Attrs: identity}, strength: uint8(strength), kin: noKin}, false
+// identify returns a thing for a key, which is not yet among the things.
+func (e *Engine) identify(key observe.Key) thing {
+	identity, strength := e.vocabulary.Entity(key.Type).Identify(key.Attrs)
+	return thing{hash: model.HashOf(key.Type, identity), key: observe.Key{Type: key.Type, Attrs: identity}, strength: uint8(strength), kin: noKin}
 }
 
-func (ts *things) add(t *thing) {
+func (ts *things) add(identified thing) *thing {
+	t := ts.pool.get(identified)
 	t.key.Attrs = observe.Attrs(strings.Clone(string(t.key.Attrs))) // it may be part of a whole claim
 	ts.byHash[t.hash], ts.bySerial[t.serial] = t, t
 	ts.perType[t.key.Type]++
+	return t
+}
+
+func (ts *things) remove(t *thing) {
+	delete(ts.byHash, t.hash)
+	delete(ts.bySerial, t.serial)
+	ts.perType[t.key.Type]--
+	if t.kin != noKin {
+		ts.kinPool.put(t.kin)
+	}
+	ts.pool.put(t)
 }
 
 // thing returns the thing that a key names, bringing it into memory if need be. Past a limit it returns nil.
 func (e *Engine) thing(key observe.Key) *thing {
-	t, known := e.things.named(key, e.vocabulary)
-	if known {
+	identified := e.identify(key)
+	if t := e.things.byHash[identified.hash]; t != nil || !e.admitThing(&identified) {
 		return t
 	}
-	if !e.admitThing(t) {
-		return nil
-	}
-	if t.serial = e.disk.Serial(t.hash); t.serial == 0 {
+	if identified.serial = e.disk.Serial(identified.hash); identified.serial == 0 {
 		e.progress.LastSerial++
-		t.serial = e.progress.LastSerial
-		e.batch.PutSerial(t.hash, t.serial)
+		identified.serial = e.progress.LastSerial
+		e.batch.PutSerial(identified.hash, identified.serial)
 	} else {
-		t.horizon = e.stamp
+		identified.horizon = e.stamp
 	}
-	e.things.add(t)
+	t := e.things.add(identified)
 	e.refile(t)
 	e.released = append(e.released, t)
 	return t
@@ -158,13 +161,10 @@ func (e *Engine) thing(key observe.Key) *thing {
 // dropUnnamed keeps memory to the size of the live graph.
 func (e *Engine) dropUnnamed() {
 	for _, t := range e.released {
-		if len(t.holds)+len(t.referrers)+len(t.guests) > 0 || e.things.byHash[t.hash] != t {
-			continue
+		if t.serial != 0 && len(t.holds)+len(t.referrers)+len(t.guests) == 0 {
+			e.unfile(t)
+			e.things.remove(t)
 		}
-		e.unfile(t)
-		delete(e.things.byHash, t.hash)
-		delete(e.things.bySerial, t.serial)
-		e.things.perType[t.key.Type]--
 	}
 	e.released = nil
 }

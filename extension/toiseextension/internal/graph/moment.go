@@ -19,13 +19,13 @@ type moment struct {
 func (m moment) Time() observe.Time { return m.asOf }
 
 func (m moment) storedEntity(serial model.Serial) *model.Entity {
-	version := m.disk.Version(store.EntitySubject(serial), m.asOf, m.knownAt)
+	version, lastOfLife := m.disk.VersionAndEnd(serial, m.asOf, m.knownAt)
 	if version.Change == model.NoChange {
 		return nil
 	}
 	e := version.Entity(serial)
 	if e.Deletion == nil {
-		e.Pulse.Beat(m.lastSeen(e), 0)
+		e.Pulse.Beat(max(e.Since, min(lastOfLife, m.lastSeen(e))), 0)
 	}
 	return e
 }

@@ -105,6 +105,24 @@ func (r *Reader) Version(subject Subject, asOf, knownAt observe.Time) *Version {
 	return new(Version)
 }
 
+// VersionAndEnd is like Version, and adds the last report of that life of the entity, if that is among its last few changes.
+func (r *Reader) VersionAndEnd(serial model.Serial, asOf, knownAt observe.Time) (*Version, observe.Time) {
+	const few = 4
+	lastSeen, passed := observe.EndOfTime, 0
+	for v := range r.Versions(EntitySubject(serial), observe.EndOfTime, knownAt) {
+		if v.Since <= asOf {
+			return v, lastSeen
+		}
+		if v.deleted() && v.FirstSeen <= asOf {
+			lastSeen = v.LastSeen
+		}
+		if passed++; passed == few {
+			return r.Version(EntitySubject(serial), asOf, knownAt), lastSeen
+		}
+	}
+	return new(Version), lastSeen
+}
+
 // Latest returns a subject's newest version.
 func (r *Reader) Latest(subject Subject) *Version {
 	return r.Version(subject, observe.EndOfTime, observe.EndOfTime)
