@@ -46,7 +46,7 @@ func (e *Engine) collect() {
 
 func (e *Engine) noteWholes(changed map[model.Serial]period, member *work, span *store.Span) {
 	for i, whole := range span.Peers {
-		if e.collects(&span.Links[i]) {
+		if e.collects(&span.Links[i]) && !e.stillMember(span.Relation(i)) {
 			p, ok := changed[whole.Serial]
 			if !ok {
 				p.first = member.from
@@ -54,6 +54,15 @@ func (e *Engine) noteWholes(changed map[model.Serial]period, member *work, span 
 			changed[whole.Serial] = period{min(p.first, member.from), max(p.last, member.latest)}
 		}
 	}
+}
+
+// stillMember reports whether a member was one before the command, and is one now in the same state.
+func (e *Engine) stillMember(membership model.RelationKey) bool {
+	if _, _, was := e.live.Relation(membership); !was || len(e.heldAssertions(membership)) == 0 {
+		return false
+	}
+	member := e.live.Entity(membership.From)
+	return e.current(membership.From) == merged{held: true, attrs: member.Attrs, liveness: member.Liveness}
 }
 
 func (e *Engine) collects(link *observe.Link) bool {
@@ -93,8 +102,8 @@ func (e *Engine) collected(whole *thing) observe.Attrs {
 
 // current returns an entity's state as it will be once the command is settled.
 func (e *Engine) current(serial model.Serial) merged {
-	if w := e.works[serial]; w != nil && w.from != observe.EndOfTime {
-		return e.mergeHolds(e.things.bySerial[serial])
+	if w, t := e.works[serial], e.things.bySerial[serial]; w != nil && t != nil && w.from != observe.EndOfTime {
+		return e.mergeHolds(t)
 	}
 	if entity := e.live.Entity(serial); entity != nil {
 		return merged{held: true, attrs: entity.Attrs, liveness: entity.Liveness}

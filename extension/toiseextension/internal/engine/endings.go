@@ -128,12 +128,11 @@ func (e *Engine) nameTaken(s *stop, _ map[*thing]bool) (observe.Time, bool) {
 		if !id.Reused || !entityType.Ephemeral {
 			continue
 		}
-		for _, shelf := range shelvesOf(entityType, t.key.Type, t.vouched, id) {
-			for _, other := range e.things.shelves[shelf] {
-				if born := other.firstReport(); other != t && other.strength == t.strength && born != observe.EndOfTime &&
-					born > t.firstReport() && born >= s.last.Add(-surge) && !s.listed && incarnationAt([]*thing{t, other}, id, born) == other {
-					return born, true
-				}
+		for _, other := range e.things.beside(t, shelvesOf(t, entityType, id)) {
+			born := other.firstReport()
+			newer := other.strength == t.strength && born != observe.EndOfTime && born > t.firstReport() && born >= s.last.Add(-surge)
+			if newer && !s.listed && incarnationAt([]*thing{t, other}, id, born) == other {
+				return born, true
 			}
 		}
 	}

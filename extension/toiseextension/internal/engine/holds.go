@@ -14,7 +14,7 @@ type hold struct {
 	store.Stretch
 	home  *thing
 	words store.Words
-	// ties has one for each link.
+	// ties has one for each link. They are kept in fewTies if they fit.
 	ties []tie
 	// unpacked is set while the present command has needed the whole span.
 	unpacked *store.Span
@@ -37,6 +37,8 @@ type hold struct {
 	outstaying bool
 	// stored is set while the store has it under its present key. The other flags keep it from being queued twice.
 	stored, unsaved, replacing, checkpointing bool
+
+	fewTies [5]tie
 }
 
 // tie is a link's far end, and the link's place among the referrers of the thing that it names.
@@ -80,10 +82,11 @@ func (e *Engine) unpack(h *hold) *store.Span {
 // newHold returns a hold that is not yet anywhere.
 func (e *Engine) newHold(span *store.Span, digest observe.Digest) *hold {
 	h := e.holds.get(hold{
-		Stretch: span.Stretch, words: e.disk.Pack(&span.Claim), ties: make([]tie, len(span.Links)), digest: digest, track: trackOf(&span.Claim),
+		Stretch: span.Stretch, words: e.disk.Pack(&span.Claim), digest: digest, track: trackOf(&span.Claim),
 		proof: span.Proof, rank: span.Source.Rank, shared: span.Shared, derived: span.Source == derivedSource,
 		dials: len(span.Dials) > 0, answers: len(span.Answers) > 0,
 	})
+	h.ties = append(h.fewTies[:0], make([]tie, len(span.Links))...)
 	e.setLifetimes(h, &span.Claim)
 	return h
 }

@@ -6,16 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
 // handover is how long an old incarnation may still be reported after its successor first is.
 const handover = 5 * time.Minute
-
-// shelf is the hash of one identifier's values. Only things that share a shelf can be the same entity.
-type shelf uint64
 
 // joinable reports whether two identities of a type can ever stand for one entity.
 func joinable(entityType *observe.EntityType) bool {
@@ -29,39 +24,37 @@ func (e *Engine) refile(t *thing) {
 		return
 	}
 	keys := e.vouchedKeys(t)
-	if t.shelves != nil && slices.Equal(keys, t.vouched) {
+	if t.filed && slices.Equal(keys, t.vouched) {
 		return
 	}
-	e.things.ownKin(t).vouched = keys
+	previous := e.shelvesOf(t)
+	e.things.ownKin(t).vouched, t.filed = keys, true
 	t.contested = slices.ContainsFunc(keys, func(key observe.Attrs) bool { return conflict(key, keys[0]) })
+	shelves := e.shelvesOf(t)
+	e.things.reshelve(t, previous, shelves)
 
-	previous := t.shelves
-	e.unshelve(t)
-	t.shelves = shelvesOf(entityType, t.key.Type, append(slices.Clip(keys), t.key.Attrs), entityType.Identity...)
-	for _, s := range slices.Concat(previous, t.shelves) {
-		for _, other := range e.things.shelves[s] {
-			if accountsFor(t, other, entityType) {
-				e.relate(other, t, false) // first, so that the two never account for each other
-				e.relate(t, other, true)
-			} else {
-				e.relate(t, other, false)
-				e.relate(other, t, accountsFor(other, t, entityType))
-			}
+	previous = slices.DeleteFunc(previous, func(s shelf) bool { return slices.Contains(shelves, s) })
+	for _, other := range e.things.beside(t, append(previous, shelves...)) {
+		if accountsFor(t, other, entityType) {
+			e.relate(other, t, false) // first, so that the two never account for each other
+			e.relate(t, other, true)
+		} else {
+			e.relate(t, other, false)
+			e.relate(other, t, accountsFor(other, t, entityType))
 		}
-	}
-	for _, s := range t.shelves {
-		e.things.shelves[s] = append(e.things.shelves[s], t)
 	}
 }
 
-func (e *Engine) unshelve(t *thing) {
-	for _, s := range t.shelves {
-		unlist(e.things.shelves, s, t)
+func (e *Engine) shelvesOf(t *thing) []shelf {
+	if !t.filed {
+		return nil
 	}
+	entityType := e.vocabulary.Entity(t.key.Type)
+	return shelvesOf(t, entityType, entityType.Identity...)
 }
 
 func (e *Engine) unfile(t *thing) {
-	e.unshelve(t)
+	e.things.reshelve(t, e.shelvesOf(t), nil)
 	for _, fuller := range t.fuller {
 		fuller.partial = without(fuller.partial, t)
 	}
@@ -78,21 +71,6 @@ func (e *Engine) vouchedKeys(t *thing) (keys []observe.Attrs) {
 	}
 	slices.Sort(keys)
 	return keys
-}
-
-func shelvesOf(entityType *observe.EntityType, typeName string, keys []observe.Attrs, ids ...observe.Identifier) (shelves []shelf) {
-	for _, key := range keys {
-		for _, id := range ids {
-			if !id.CompleteIn(key) {
-				continue
-			}
-			values := key.Keep(func(k string) bool { return slices.Contains(id.Keys, k) || !entityType.Identifies(k) })
-			if s := shelf(xxh3.HashStringSeed(string(values), xxh3.HashString(typeName))); !slices.Contains(shelves, s) {
-				shelves = append(shelves, s)
-			}
-		}
-	}
-	return shelves
 }
 
 // relate records whether fuller accounts for partial.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/btree"
+
 	"github.com/toise/toise/extension/toiseextension/internal/model"
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
@@ -17,6 +19,8 @@ type thing struct {
 	strength uint8
 	// contested is set while its holds disagree about a weaker identifier.
 	contested bool
+	// filed is set once it is on its shelves.
+	filed bool
 	// holders counts the holds that keep it in the graph.
 	holders int32
 	hash    model.Hash
@@ -39,8 +43,7 @@ type kin struct {
 	guests []*hold
 	// fuller things account for this one, and it accounts for partial ones.
 	fuller, partial []*thing
-	// shelves are where it is filed, and vouched the keys that its holds had then, in order.
-	shelves []shelf
+	// vouched has the keys of its holds when it was last filed, in order.
 	vouched []observe.Attrs
 }
 
@@ -105,14 +108,14 @@ type things struct {
 	byHash   map[model.Hash]*thing
 	bySerial map[model.Serial]*thing
 	perType  map[string]int
-	shelves  map[shelf][]*thing
+	shelves  *btree.BTreeG[shelved]
 
 	pool    pool[thing]
 	kinPool pool[kin]
 }
 
 func newThings() things {
-	return things{byHash: map[model.Hash]*thing{}, bySerial: map[model.Serial]*thing{}, perType: map[string]int{}, shelves: map[shelf][]*thing{}}
+	return things{byHash: map[model.Hash]*thing{}, bySerial: map[model.Serial]*thing{}, perType: map[string]int{}, shelves: newShelves()}
 }
 
 // identify returns a thing for a key, which is not yet among the things.
