@@ -47,7 +47,7 @@ func main() {
 	pflag.IntVar(&b.pods, "pods", 20_000, "pods in the shop")
 	pflag.IntVar(&b.entities, "entities", 300_000, "entities in the large fleet")
 	pflag.IntVar(&b.changes, "changes", 1_000_000, "changes in the long history; the short one has a tenth")
-	pflag.IntVar(&b.rounds, "rounds", 5, "timed rounds of steady telemetry")
+	pflag.IntVar(&b.rounds, "rounds", 9, "timed rounds of steady telemetry")
 	pflag.IntVar(&b.calls, "calls", 200, "timed calls of each tool")
 	pflag.Parse()
 

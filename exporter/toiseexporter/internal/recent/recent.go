@@ -26,6 +26,16 @@ func (m *Map[K, V]) Get(key K) (V, bool) {
 	return value, ok
 }
 
+// Renew returns the value of key. If that is old or absent, it is first replaced by what renew makes of it or of zero.
+func (m *Map[K, V]) Renew(key K, renew func(old V) V) V {
+	value, ok := m.young[key]
+	if !ok {
+		value = renew(m.old[key])
+		m.Put(key, value)
+	}
+	return value
+}
+
 // Put sets the value of key.
 func (m *Map[K, V]) Put(key K, value V) {
 	if m.young == nil {

@@ -61,6 +61,7 @@ type Cache struct {
 	entryBlocks   blocks[entry]
 	digestBlocks  blocks[observe.Digest]
 	wordingBlocks blocks[wording]
+	holdBlocks    blocks[hold]
 }
 
 // New returns a cache of at most limit reports.
@@ -123,7 +124,7 @@ func (e *entry) hear(t observe.Time) time.Duration {
 func (c *Cache) find(r Report) *entry {
 	c.makeRoom(r.Time)
 	e, _ := c.entries.Get(r.Print)
-	if e != nil && e.generation != c.aged {
+	if e != nil {
 		c.keep(e)
 	}
 	return e
@@ -138,9 +139,12 @@ func (c *Cache) makeRoom(t observe.Time) {
 }
 
 func (c *Cache) keep(e *entry) {
+	if e.generation == c.aged {
+		return
+	}
 	e.generation = c.aged
-	for _, w := range e.wordings {
-		c.holds.Put(w.hold.id, w.hold)
+	for i, w := range e.wordings {
+		e.wordings[i].hold = c.hold(w.hold.id)
 	}
 }
 
@@ -148,7 +152,7 @@ func (c *Cache) keep(e *entry) {
 // It replaces those of the claims that are refused the floor.
 func (c *Cache) newEntry(m *Meaning, t, heardOf observe.Time) *entry {
 	e := &c.entryBlocks.cut(1)[0]
-	e.notices, e.interval = m.Notices, m.Interval
+	e.notices, e.interval, e.generation = m.Notices, m.Interval, c.aged
 	e.digests, e.wordings = c.digestBlocks.cut(len(m.Claims))[:0], c.wordingBlocks.cut(len(m.Claims))[:0]
 	var (
 		reporter fingerprint.Hash
@@ -197,13 +201,15 @@ func content(claim observe.Claim) observe.Digest {
 	return claim.Digest()
 }
 
+// hold returns the present generation's copy of a hold, so that no block is kept for the sake of one that lives long.
 func (c *Cache) hold(id fingerprint.Hash) *hold {
-	h, ok := c.holds.Get(id)
-	if !ok {
-		h = &hold{id: id}
-		c.holds.Put(id, h)
-	}
-	return h
+	return c.holds.Renew(id, func(old *hold) *hold {
+		h := &c.holdBlocks.cut(1)[0]
+		if h.id = id; old != nil {
+			*h = *old
+		}
+		return h
+	})
 }
 
 func holdID(c *observe.Claim, id observe.Attrs) fingerprint.Hash {

@@ -116,15 +116,15 @@ func (d *Delivery) Commit(unknown []int) {
 		}
 	}
 	for _, s := range d.observed {
+		d.cache.makeRoom(s.Time)
+		d.cache.keep(s.entry)
 		for _, w := range s.entry.wordings {
 			if s.Time >= w.hold.newest { // a late report takes its place in history, but is not current
 				w.hold.content, w.hold.newest = w.content, s.Time
 			}
 		}
 		d.heard(s)
-		d.cache.makeRoom(s.Time)
 		d.cache.entries.Put(s.Print, s.entry)
-		d.cache.keep(s.entry)
 	}
 }
 
