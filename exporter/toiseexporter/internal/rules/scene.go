@@ -103,9 +103,10 @@ func (sc *scene) unflatten(signal observe.Signal, item facts.Facts) {
 }
 
 func (sc *scene) findReporter(in *Input) {
+	known := sc.set.readItem(in, useLabel, new(notice.Tally)).With(sc.facts)
 	for _, r := range in.Plan.reporters {
 		sc.reporter = r
-		if (r.IntroducedBy == "" || r.IntroducedBy == in.Introduction.Text("$metric")) && r.hold(sc.facts) {
+		if (r.IntroducedBy == "" || r.IntroducedBy == in.Introduction.Text("$metric")) && r.hold(known) {
 			return
 		}
 	}

@@ -201,9 +201,19 @@ reporters:
     unless: {$sdk: "*", service.name: "*"}
     otherwise: *noHost
 
+  # A service that names no server is a client, whatever it calls its metrics.
+  - name: metrics
+    metrics: ["postgresql.*", "mysql.*", "redis.*"]
+    when: {service.name: "*"}
+    unless: {faas.name: "*", $target: "*", server.address: "*", mysql.instance.endpoint: "*", redis.version: "*", postgresql.database.name: "*"}
+    pulses: &ofService [service.instance, service, container, k8s.pod]
+    # Workers may share an identity, and an eBPF probe may report beside an SDK.
+    per: &perProcess ["pid {process.pid}", "{telemetry.distro.name}"]
+
   # Pollers. The resource's host is the poller's, but a container or pod is the one that discovery found.
   - name: postgresql
     metrics: "postgresql.*"
+    unless: {$sdk: "*"}
     labels:
       <<: &discovered
         container.id: "{container.id}"
@@ -222,6 +232,7 @@ reporters:
       remedy: Enable the receiver's server.address and server.port resource attributes.
   - name: mysql
     metrics: "mysql.*"
+    unless: {$sdk: "*"}
     labels:
       <<: *discovered
       db.system.name: mysql
@@ -254,9 +265,8 @@ reporters:
   - name: metrics
     when: {service.name: "*"}
     unless: {faas.name: "*"}
-    pulses: [service.instance, service, container, k8s.pod]
-    # Workers may share an identity, and an eBPF probe may report beside an SDK.
-    per: &perProcess ["pid {process.pid}", "{telemetry.distro.name}"]
+    pulses: *ofService
+    per: *perProcess
   - {name: other metrics, shared: true, unless: {service.name: "*", $pod: "*", container.id: "*"}, pulses: [host]}
   - {name: other metrics, shared: true}
   - {name: traces, signal: traces, per: *perProcess}
