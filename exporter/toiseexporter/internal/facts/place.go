@@ -22,6 +22,8 @@ var (
 	letterAfterDigit = regexp.MustCompile(`\d[a-z].|^[a-z]?\d+[a-z]$|\d[g-z]$`)
 	// deploymentPod is the whole shape of the name of a Deployment's pod, which needs no help from the alphabet.
 	deploymentPod = regexp.MustCompile(`^[^.]+-[0-9a-f]{9,10}-[0-9a-z]{5}$`)
+	// mixedStem is a name whose last word but one looks as random as a hash, whatever its alphabet.
+	mixedStem = regexp.MustCompile(`-([0-9a-z]{9,10})-[0-9a-z]{5}$`)
 	// podEnding is how the names of nearly all pods end, and those of many machines.
 	podEnding = regexp.MustCompile(`^[^.]+-(\d+|[0-9a-z]{5})$`)
 )
@@ -92,10 +94,19 @@ func (f Facts) recogniseFalseHost() {
 	}
 }
 
-// isWholeMachine reports whether a cloud has described the resource as one of its machines, outside Kubernetes.
+// isWholeMachine reports whether a resource whose host is named like a pod is a machine all the same.
 func (f Facts) isWholeMachine() bool {
-	return f.Has("host.type") && f.Has("host.id") && !deploymentPod.MatchString(f.Text("host.name")) &&
-		f.First("k8s.cluster.name", "k8s.namespace.name", "k8s.node.name", "k8s.pod.name", "k8s.pod.uid", "container.id") == ""
+	host := f.Text("host.name")
+	for key := range f {
+		if f.Has(key) && (strings.HasPrefix(key, "k8s.") || strings.HasPrefix(key, "container.")) {
+			return false
+		}
+	}
+	if f.Has("host.type") && f.Has("host.id") { // a cloud has described it
+		return !deploymentPod.MatchString(host)
+	}
+	// One random word is too little to overrule a machine's id, or an agent that speaks of nothing but the machine.
+	return !hasTwoRandomWords(host) && (f.Has("host.id") || f.First("service.name", "$sdk") == "")
 }
 
 // isNamedAfterWorkload reports whether something in Kubernetes has the host name that one of its own pods would have.
@@ -114,6 +125,12 @@ func looksLikePod(name string) bool {
 	parts := generatedName.FindStringSubmatch(name)
 	return deploymentPod.MatchString(name) ||
 		parts != nil && (revisionName.MatchString(parts[1]) || letterAfterDigit.MatchString(parts[2]) && !strings.Contains(parts[2], "k8s"))
+}
+
+// hasTwoRandomWords reports whether a name that looks like a pod's also has a hash before its ending.
+func hasTwoRandomWords(name string) bool {
+	return deploymentPod.MatchString(name) || revisionName.MatchString(stem(generatedName, name)) ||
+		letterAfterDigit.MatchString(stem(mixedStem, name))
 }
 
 // sameMachine reports whether two names differ at most in that one has a domain.
@@ -139,7 +156,9 @@ func (f Facts) tidyPod() {
 	f.Set("$pod.stem", stem(generatedName, name))
 	f.Set("$pod.deployment", stem(revisionName, f.Text("$pod.stem")))
 	f.Set("$pod.statefulset", stem(ordinalName, name))
-	if podEnding.MatchString(name) && !looksLikePod(name) {
+	// A pod that is only guessed from a host name must not take the place of a machine of that name.
+	attested := uid != "" || f.Has("k8s.namespace.name")
+	if podEnding.MatchString(name) && (!looksLikePod(name) || attested && !hasTwoRandomWords(name)) {
 		f.Set("$pod.as_host", name)
 	}
 
@@ -176,7 +195,8 @@ func (f Facts) findMachine() {
 		if sameMachine(host, node) || node == "" && !f.Has("$pod") {
 			f.Set("$machine.id", f.Text("host.id"))
 			f.Set("$machine.name", host)
-			if node == "" && f.Has("service.name") && f.First("host.id", "cloud.provider") == "" && podEnding.MatchString(host) {
+			unattested := f.Has("service.name") && f.First("host.id", "cloud.provider") == "" && podEnding.MatchString(host)
+			if node == "" && (unattested || looksLikePod(host) && !f.Has("host.type")) {
 				f.Set("$host.as_pod", host)
 			}
 			return
