@@ -75,6 +75,7 @@ var known = strings.Fields(`
 	$pod.stem $pod.deployment $pod.statefulset $replicaset.stem $job.stem $endpointslice.stem
 	$place $place.host $place.pod $place.namespace
 	$peer.address $peer.port $peer.host $peer.socket $peer.ip $peer.name $peer.service $peer.namespace $peer.pod $peer.local_to
+	$peer.cluster $peer.dotted $peer.if_service
 	$own.socket $rpc.interface $message.destination $message.broker $message.direction`)
 
 // IsKnown reports whether code works out a fact of that name.

@@ -57,6 +57,12 @@ func (f Facts) namePeer() {
 	f.Set("$peer.socket", peer.qualified(namespace).socket())
 	f.Set("$peer.service", service)
 	f.Set("$peer.namespace", serviceNamespace)
+	f.Set("$peer.cluster", cmp.Or(f.Text("k8s.cluster.name"), "*"))
+	// In a pod, pg.data is first looked up as a Service, but so is example.com. Only another source can tell.
+	if namespace != "" && strings.Count(peer.host, ".") == 1 {
+		f.Set("$peer.dotted", peer.host)
+		f.Set("$peer.if_service", address{peer.host + ".svc", peer.port}.socket())
+	}
 	switch labels := strings.Split(peer.host, "."); {
 	case peer.isIP():
 		f.Set("$peer.ip", peer.host)

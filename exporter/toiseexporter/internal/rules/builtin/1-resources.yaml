@@ -12,6 +12,10 @@ rules:
       k8s.namespace.name: "{$peer.namespace}"
     entity: db
     attributes: db.system.version
+    # Clients that dial name.namespace find it by the first, and the second keeps them with it if it is polled so too.
+    answers:
+      - "db:{db.system.name}@{$peer.service}.{$peer.namespace}:{$peer.port}/{$peer.cluster}"
+      - "db:{db.system.name}@{$peer.address}:{$peer.port}/{$peer.cluster}"
     links:
       - {type: runs_on, to: container, distance: 1, with: {container.id: "{container.id}", container.name: "{container.name}"}}
       - {type: runs_on, to: k8s.pod, distance: 2, with: {k8s.pod.name: "{$place.pod}", k8s.namespace.name: "{$place.namespace}"}, when: {$pod: "*"}}

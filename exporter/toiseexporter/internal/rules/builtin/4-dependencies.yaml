@@ -16,8 +16,12 @@ rules:
     entity: db
     proof: exists
     per: ["{k8s.cluster.name}"]
-    # A driver that speaks HTTP is traced twice.
-    answers: ["{$peer.socket}"]
+    answers:
+      # A driver that speaks HTTP is traced twice.
+      - "{$peer.socket}"
+      - &asService "db:{db.system.name}@{$peer.service}.{$peer.namespace}:{$peer.port}/{$peer.cluster}"
+    # A name such as pg.data is a Service's only if the db is also known by that Service's other names.
+    dials: ["db:{db.system.name}@{$peer.dotted}:{$peer.port}/{$peer.cluster}"]
     links:
       - {type: depends_on, from: service}
       - &onContainer {type: runs_on, to: container, distance: 1, with: {container.name: "{$peer.address}"}, unless: &ofService {$peer.service: "*"}}
@@ -53,6 +57,7 @@ rules:
     let: *peer
     entity: db
     proof: lives
+    answers: [*asService, "db:{db.system.name}@{$peer.address}:{$peer.port}/{$peer.cluster}"]
     links: [*onContainer, *onPod, *onHost]
 
   - name: host of db
@@ -102,6 +107,7 @@ rules:
     proof: exists
     dials:
       - "{$peer.socket}"
+      - "{$peer.if_service}"
       - "{$peer.ip}"
       - "rpc:{$rpc.interface}"
       - "service:{$peer.service}.{$peer.namespace}"
