@@ -58,11 +58,21 @@ func (e *event) key(entityType string, id, description facts.Facts) observe.Key 
 		if all.Has("service.name") {
 			all.Set("service.namespace", all.First("service.namespace", "k8s.namespace.name"))
 		}
+		if entityType != "host" && id.Has("host.id") {
+			e.nameOwner(all)
+		}
 		if key, ok := e.rules.Key(entityType, all); ok {
 			return key
 		}
 	}
 	return observe.Key{Type: entityType, Attrs: id.Identity()}
+}
+
+// nameOwner gives a part of the producer's own host that host's name, which may be all that metrics know it by.
+func (e *event) nameOwner(part facts.Facts) {
+	if own := e.resourceHost(); own.Text("host.id") == part.Text("host.id") {
+		part.Inherit(own, "host.name")
+	}
 }
 
 // fits reports whether an id is a way to identify the type, with nothing to spare.
