@@ -84,14 +84,15 @@ func (e *Engine) answerer(dials []string, caller *thing, at observe.Time) model.
 }
 
 // closestAnswers returns the holds that answer at an address on a basis, and differ least from the caller in their qualifiers.
+// Nothing that dials has a say, or two dials could undo each other for ever.
 func (e *Engine) closestAnswers(name string, basis observe.Basis, caller *thing, at observe.Time) (closest []*hold) {
 	least := 0
 	for _, a := range e.addresses.answers[name] {
-		if a.basis != basis || a.Folded || a.Root == 0 {
+		if a.basis != basis || a.dials {
 			continue
 		}
 		root, differences := e.things.bySerial[a.Root], 0
-		if !root.held() && at > root.vacated {
+		if root.anchors == 0 && at > root.vacated {
 			continue // a call to what is not in the graph stays a call to its address
 		}
 		if caller != nil && (basis != observe.Paired || !a.calledBy(caller)) {

@@ -161,11 +161,7 @@ func (e *Engine) join(h *hold) {
 		kin := e.things.ownKin(root)
 		kin.guests = append(kin.guests, h)
 	}
-	if h.holding() {
-		if root.holders++; root.holders == 1 {
-			e.answersChanged(root)
-		}
-	}
+	e.countHolder(root, h, +1)
 }
 
 func (e *Engine) unseat(h *hold) {
@@ -174,8 +170,16 @@ func (e *Engine) unseat(h *hold) {
 		root.guests = without(root.guests, h)
 		e.released = append(e.released, root)
 	}
-	if h.holding() {
-		if root.holders--; root.holders == 0 {
+	e.countHolder(root, h, -1)
+}
+
+func (e *Engine) countHolder(root *thing, h *hold, n int32) {
+	if !h.holding() {
+		return
+	}
+	if root.holders += n; !h.dials {
+		was := root.anchors > 0
+		if root.anchors += n; was != (root.anchors > 0) {
 			e.answersChanged(root)
 		}
 	}

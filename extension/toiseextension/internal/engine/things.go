@@ -21,9 +21,9 @@ type thing struct {
 	contested bool
 	// filed is set once it is on its shelves.
 	filed bool
-	// holders counts the holds that keep it in the graph.
-	holders int32
-	hash    model.Hash
+	// holders counts the holds that keep it in the graph, and anchors those of them that dial nothing.
+	holders, anchors int32
+	hash             model.Hash
 	// key has only the identity.
 	key observe.Key
 	// horizon is no earlier than anything that the store has about it, so a later edit needs no reading.

@@ -5,14 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/toise/toise/extension/toiseextension/observe"
 )
 
-// ErrClosed is the answer of a journal that is shutting down.
-var ErrClosed = errors.New("the graph is shutting down; try again")
+var (
+	// ErrClosed is the answer of a journal that is shutting down.
+	ErrClosed = errors.New("the graph is shutting down; try again")
+	// ErrFailed is the answer of a journal whose machine has failed.
+	ErrFailed = errors.New("storage has failed, and nothing more is accepted until a restart")
+)
 
 // Journal takes commands of type C and gives their results.
 type Journal[C, R any] interface {
@@ -75,6 +80,12 @@ func (j *Local[C, R]) apply(ctx context.Context, command C) (result R, awaited u
 		return result, 0, err
 	}
 	j.last = Stamp{Position: j.last.Position + 1, Time: max(j.last.Time+1, observe.TimeOf(j.now()))}
+	defer func() {
+		// An HTTP server would recover, and let the next command build on half of this one.
+		if cause := recover(); cause != nil {
+			awaited, err = 0, j.fail(fmt.Errorf("%v\n%s", cause, debug.Stack()))
+		}
+	}()
 	result, pending, err := j.machine.Apply(j.last, command)
 	if err != nil {
 		return result, 0, j.fail(err)
@@ -93,7 +104,7 @@ func (j *Local[C, R]) commit(position uint64) error {
 	}
 	j.applying.Lock()
 	defer j.applying.Unlock()
-	if j.stopped != nil && !errors.Is(j.stopped, ErrClosed) {
+	if errors.Is(j.stopped, ErrFailed) {
 		return j.stopped
 	}
 	commit, sealed := j.machine.Seal(), j.last.Position
@@ -111,12 +122,11 @@ func (j *Local[C, R]) commit(position uint64) error {
 
 // fail stops the journal for good: the machine's memory is now ahead of its disk.
 func (j *Local[C, R]) fail(cause error) error {
-	first := j.stopped == nil
-	j.stopped = fmt.Errorf("storage has failed, and nothing more is accepted until a restart: %w", cause)
-	if first {
-		j.onFault(j.stopped)
+	first := !errors.Is(j.stopped, ErrFailed)
+	if j.stopped = ErrFailed; first {
+		j.onFault(fmt.Errorf("%w: %w", ErrFailed, cause))
 	}
-	return j.stopped
+	return ErrFailed
 }
 
 // Settle implements Journal.
