@@ -75,7 +75,7 @@ type Claim struct {
 	// Dials lists the addresses by which a peer was reached, most telling first. If an entity Answers at one,
 	// the claim's links go to that entity and Key is not put in the graph.
 	Dials []string
-	// Answers lists the addresses at which the entity is reached.
+	// Answers lists the addresses at which the entity is reached. They are ignored in a claim that Dials.
 	Answers []Address
 
 	// Lifetime is how long the claim outlasts its last report. Zero means the time in the Vocabulary:
@@ -111,7 +111,7 @@ type Address struct {
 // Basis is how an Address is known. Only the strongest basis known for an address counts.
 type Basis uint8
 
-// The bases, weakest first. The numbers are part of the storage format.
+// The bases, weakest first but for the last. The numbers are part of the storage format.
 const (
 	// Named by the entity's own server spans. If several entities name an address, it is none's.
 	Named Basis = iota
@@ -120,6 +120,9 @@ const (
 	Paired
 	// Assigned to the entity, like a pod's IP. Its holders follow each other, and a call means the one of its time.
 	Assigned
+	// Fronted is like Assigned, but leads on to the one service that runs on the entity or on what it balances.
+	// It counts for less than Paired.
+	Fronted
 )
 
 // Digest stands for a Claim in a Repeat.

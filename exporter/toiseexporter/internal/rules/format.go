@@ -86,6 +86,7 @@ type rule struct {
 	Dials      []template     `yaml:"dials"`
 	Answers    []template     `yaml:"answers"`
 	Assigned   []template     `yaml:"assigned"`
+	Fronts     []template     `yaml:"fronts"`
 
 	at position
 }

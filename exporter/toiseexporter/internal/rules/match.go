@@ -87,11 +87,10 @@ func (m *match) isAside() bool {
 }
 
 func (m *match) answers() (addresses []observe.Address) {
-	for _, name := range fillAll(m.rule.Answers, m.facts) {
-		addresses = append(addresses, observe.Address{Name: name, Basis: observe.Named})
-	}
-	for _, name := range fillAll(m.rule.Assigned, m.facts) {
-		addresses = append(addresses, observe.Address{Name: name, Basis: observe.Assigned})
+	for basis, templates := range [...][]template{observe.Named: m.rule.Answers, observe.Assigned: m.rule.Assigned, observe.Fronted: m.rule.Fronts} {
+		for _, name := range fillAll(templates, m.facts) {
+			addresses = append(addresses, observe.Address{Name: name, Basis: observe.Basis(basis)})
+		}
 	}
 	return addresses
 }

@@ -189,7 +189,7 @@ func (s *Set) reads(r *rule) []string {
 func (s *Set) readsBut(r *rule, given []string) []string {
 	keys := slices.Concat(r.tested(), r.Let.reads(), r.Having)
 	later := slices.Concat(r.Set.reads(), r.State.reads(), r.Attributes, s.identifying(r.Entity...),
-		readBy(slices.Concat(r.Per, r.Dials, r.Answers, r.Assigned)))
+		readBy(slices.Concat(r.Per, r.Dials, r.Answers, r.Assigned, r.Fronts)))
 	for _, l := range r.Links {
 		later = slices.Concat(later, l.tested(), l.With.reads())
 		if l.With == nil {

@@ -14,6 +14,8 @@ const environmentKey = "deployment.environment.name"
 type addresses struct {
 	dials   map[string][]*hold
 	answers map[string][]answer
+	// fronts counts the answers that are Fronted.
+	fronts int
 }
 
 type answer struct {
@@ -21,29 +23,36 @@ type answer struct {
 	basis observe.Basis
 }
 
-func newAddresses() addresses { return addresses{map[string][]*hold{}, map[string][]answer{}} }
+func newAddresses() addresses {
+	return addresses{dials: map[string][]*hold{}, answers: map[string][]answer{}}
+}
 
-func (a addresses) add(h *hold, claim *observe.Claim) {
+func (a *addresses) add(h *hold, claim *observe.Claim) {
 	for _, name := range claim.Dials {
 		a.dials[name] = append(a.dials[name], h)
 	}
 	for _, address := range claim.Answers {
 		a.answers[address.Name] = append(a.answers[address.Name], answer{h, address.Basis})
+		if address.Basis == observe.Fronted {
+			a.fronts++
+		}
 	}
 }
 
-func (a addresses) remove(h *hold, claim *observe.Claim) {
+func (a *addresses) remove(h *hold, claim *observe.Claim) {
 	for _, name := range claim.Dials {
 		unlist(a.dials, name, h)
 	}
 	for _, address := range claim.Answers {
-		unlist(a.answers, address.Name, answer{h, address.Basis})
+		if unlist(a.answers, address.Name, answer{h, address.Basis}); address.Basis == observe.Fronted {
+			a.fronts--
+		}
 	}
 }
 
 // diallers returns the holds that dial an address at which h answers, or did.
 func (e *Engine) diallers(h *hold) (diallers []*hold) {
-	if h.answers {
+	if h.answers && !h.dials {
 		for _, address := range e.span(h).Answers {
 			diallers = append(diallers, e.addresses.dials[address.Name]...)
 		}
@@ -70,17 +79,25 @@ func (e *Engine) answerer(dials []string, caller *thing, at observe.Time) model.
 		if holder := holderAt(e.closestAnswers(name, observe.Assigned, caller, at), at); holder != 0 {
 			return holder
 		}
-		for _, basis := range []observe.Basis{observe.Paired, observe.Named} {
-			answers := e.closestAnswers(name, basis, caller, at)
-			switch several := slices.ContainsFunc(answers, func(a *hold) bool { return a.Root != answers[0].Root }); {
-			case several && basis == observe.Paired:
-				return 0 // a proxy, which stays in the graph as a hop
-			case len(answers) > 0 && !several:
-				return answers[0].Root
-			}
+		if paired := e.closestAnswers(name, observe.Paired, caller, at); len(paired) > 0 {
+			return soleRoot(paired) // several make it a proxy, which stays in the graph as a hop
+		}
+		if service := e.behind(holderAt(e.closestAnswers(name, observe.Fronted, caller, at), at)); service != 0 {
+			return service
+		}
+		if named := soleRoot(e.closestAnswers(name, observe.Named, caller, at)); named != 0 {
+			return named
 		}
 	}
 	return 0
+}
+
+// soleRoot returns the entity of some holds, if they have just one.
+func soleRoot(holds []*hold) model.Serial {
+	if len(holds) == 0 || slices.ContainsFunc(holds, func(h *hold) bool { return h.Root != holds[0].Root }) {
+		return 0
+	}
+	return holds[0].Root
 }
 
 // closestAnswers returns the holds that answer at an address on a basis, and differ least from the caller in their qualifiers.
@@ -96,7 +113,7 @@ func (e *Engine) closestAnswers(name string, basis observe.Basis, caller *thing,
 			continue // a call to what is not in the graph stays a call to its address
 		}
 		if caller != nil && (basis != observe.Paired || !a.calledBy(caller)) {
-			if basis != observe.Assigned && differ(root, caller, environmentKey) {
+			if basis < observe.Assigned && differ(root, caller, environmentKey) {
 				continue
 			}
 			differences = e.differences(root, caller)

@@ -24,7 +24,7 @@ func (e *Engine) define(vocabulary *observe.Vocabulary) {
 	}
 	affected := slices.DeleteFunc(e.timers.holds(), func(h *hold) bool {
 		claim := e.disk.Unpack(h.words)
-		return !rekeyed(claim.Key) && !slices.ContainsFunc(claim.Links, func(link observe.Link) bool {
+		return !rekeyed(claim.Key) && !rekeyed(e.things.bySerial[h.Root].key) && !slices.ContainsFunc(claim.Links, func(link observe.Link) bool {
 			return rekeyed(link.Peer) || e.vocabulary.Relation(link.Type).Symmetric != vocabulary.Relation(link.Type).Symmetric
 		})
 	})

@@ -33,6 +33,8 @@ type hold struct {
 	shared, derived, dials, answers bool
 	// timeBound is set if what its keys mean depends on when it was last reported.
 	timeBound bool
+	// redialled is set from such a report until the hold has been placed again.
+	redialled bool
 	// outstaying is set once it has lapsed, while others rely on it.
 	outstaying bool
 	// stored is set while the store has it under its present key. The other flags keep it from being queued twice.

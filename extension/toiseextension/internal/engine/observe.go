@@ -177,6 +177,7 @@ func (e *Engine) refresh(h *hold, at observe.Time, rhythm time.Duration, reports
 		}
 		e.wake(h, at)
 		if h.Last = at; h.timeBound {
+			h.redialled = true
 			e.replace(h)
 		}
 		e.queueCheckpoint(h)

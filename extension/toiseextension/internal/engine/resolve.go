@@ -92,7 +92,11 @@ func (e *Engine) resolve(at observe.Time) {
 func (e *Engine) move(h *hold, at observe.Time) {
 	span := e.span(h)
 	p := e.placementOf(&span.Claim, h.home, e.namedBy(h), h.Last)
-	if h.timeBound = p.timeBound; p.root == h.Root && p.folded == h.Folded && slices.Equal(p.peers, span.Peers) {
+	if !p.folded && slices.Equal(p.peers, span.Peers) && e.outlivesFront(h) {
+		h.timeBound = true
+		return
+	}
+	if h.timeBound, h.redialled = p.timeBound, false; p.root == h.Root && p.folded == h.Folded && slices.Equal(p.peers, span.Peers) {
 		return
 	}
 	end := model.Deletion{Source: model.BySupersession, Successor: p.root}

@@ -10,6 +10,7 @@ import (
 
 // settle brings history and the live graph into line with the spans. Entities go first, since relations need their ends.
 func (e *Engine) settle() {
+	e.refront()
 	e.collect()
 	for _, w := range e.workOrder {
 		if w.from != observe.EndOfTime {

@@ -68,7 +68,7 @@ func anyClaim(random *rand.Rand) string {
 	}
 	claim := fmt.Sprintln(pick("a", "b", "!k"), pick("withdraws", "aside", "exists", "lives", "pulses", "pulses"), key())
 	for range random.IntN(4) {
-		claim += pick("version=# ", "ready=# desired=1 ", "phase=Succeeded ", "for:3m ", "dials:# ", "named:# ", "paired:# ", "assigned:# ",
+		claim += pick("version=# ", "ready=# desired=1 ", "phase=Succeeded ", "for:3m ", "dials:# ", "named:# ", "paired:# ", "assigned:# ", "fronted:# ",
 			">runs_on/1 "+key()+" ", ">runs_on/2 "+key()+" ", ">part_of "+key()+" ", "<calls "+key()+" ", ">connected_to "+key()+" ")
 	}
 	return strings.ReplaceAll(claim, "\n", " ")

@@ -152,12 +152,12 @@ func parseClaims(t testing.TB, text string) (claims []observe.Claim) {
 }
 
 // parseClaim reads "source proof type{k=v,k=v}", then any of: k=v, >relation[/distance] type{..}, <relation type{..},
-// dials:name, named:name, paired:name, assigned:name and for:lifetime. A source that starts with ! sends entity events.
+// dials:name, named:name, paired:name, assigned:name, fronted:name and for:lifetime. A source that starts with ! sends entity events.
 func parseClaim(t testing.TB, words []string) observe.Claim {
 	proofs := map[string]observe.Proof{
 		"withdraws": observe.Withdrawn, "aside": observe.Aside, "exists": observe.Exists, "lives": observe.Lives, "pulses": observe.Pulses,
 	}
-	bases := map[string]observe.Basis{"named": observe.Named, "paired": observe.Paired, "assigned": observe.Assigned}
+	bases := map[string]observe.Basis{"named": observe.Named, "paired": observe.Paired, "assigned": observe.Assigned, "fronted": observe.Fronted}
 	require.Contains(t, proofs, words[1])
 	c := observe.Claim{Source: observe.Source{Name: words[0], Rank: observe.RankTelemetry}, Proof: proofs[words[1]], Key: parseKey(words[2])}
 	if words[0][0] == '!' {

@@ -127,7 +127,11 @@ rules:
   - {name: k8s.statefulset, entity: k8s.statefulset, attributes: k8s.statefulset.*, links: *inNamespace}
   - {name: k8s.daemonset, entity: k8s.daemonset, attributes: k8s.daemonset.*, links: *inNamespace}
   - {name: k8s.cronjob, entity: k8s.cronjob, attributes: k8s.cronjob.*, links: *inNamespace}
-  - {name: k8s.service, entity: k8s.service, attributes: k8s.service.*, links: *inNamespace}
+  - name: k8s.service
+    entity: k8s.service
+    attributes: k8s.service.*
+    links: *inNamespace
+    fronts: ["{k8s.service.cluster_ip}", "service:{k8s.service.name}.{k8s.namespace.name}"]
   - {name: k8s.persistentvolumeclaim, entity: k8s.persistentvolumeclaim, attributes: k8s.persistentvolumeclaim.*, links: *inNamespace}
   - {name: k8s.namespace, entity: k8s.namespace, attributes: k8s.namespace.*}
 
@@ -177,6 +181,13 @@ rules:
     lifetime: 15m
     per: ["{k8s.pod.ip}"]
     assigned: ["{k8s.pod.ip}"]
+
+  - name: address of bare pod
+    when: {$pod: "*", k8s.pod.ip: "*"}
+    unless: {service.name: "*"}
+    entity: k8s.pod
+    proof: aside
+    fronts: ["{k8s.pod.ip}"]
 
   - name: cluster address
     when: {k8s.service.cluster_ip: "*"}

@@ -32,3 +32,4 @@ relations:
   feeds: {impact: dependent}
   cools: {impact: balanced}
   mounted_in: {impact: hosted, owner: target}
+  routes_to: {impact: balanced}
