@@ -18,7 +18,7 @@ import (
 // TestAnyClaimsKeepTheGraphConsistent mixes everything that the reference does not model, with no regard for sense:
 // partial and reused keys, addresses, rival links, silence, endings and a changing vocabulary.
 func TestAnyClaimsKeepTheGraphConsistent(t *testing.T) {
-	for seed := range uint64(*histories) {
+	for seed := range uint64(5 * *histories) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			g, random := newGraph(t), rand.New(rand.NewPCG(seed, 1))
 			began := observe.TimeOf(g.Now())

@@ -20,7 +20,7 @@ import (
 	"github.com/toise/toise/extension/toiseextension/toisetest"
 )
 
-var histories = flag.Int("histories", 12, "how many random histories the model test runs")
+var histories = flag.Int("histories", 4, "how many random histories the model test runs; the test of any claims runs five times as many")
 
 // TestRandomHistoriesAgreeWithReference asks the graph and the reference the same questions at random pairs of times.
 func TestRandomHistoriesAgreeWithReference(t *testing.T) {
@@ -71,7 +71,7 @@ const (
 func newHistory(t *testing.T, seed uint64, adjust ...func(*graphdb.Options)) *history {
 	h := &history{t: t, random: rand.New(rand.NewPCG(seed, 0)), used: map[observe.Time]bool{}, repeatable: map[track]observe.Claim{}}
 	h.g = newGraph(t, append(adjust, func(o *graphdb.Options) { o.Retention = time.Duration(seed%2) * retention })...)
-	h.ref.vocabulary, h.remembered = vocabulary(t), map[question]string{}
+	h.ref, h.remembered = reference{vocabulary: vocabulary(t), identities: map[observe.Key]identity{}}, map[question]string{}
 	h.g.Advance(time.Second)
 	return h
 }

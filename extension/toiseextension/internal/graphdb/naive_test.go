@@ -2,10 +2,10 @@ package graphdb_test
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/toise/toise/extension/toiseextension/internal/graph"
@@ -17,9 +17,10 @@ import (
 // reference does not model, from the real view.
 type naiveView struct {
 	graph.View
-	steps []step
-	keys  map[string]observe.Key
-	asOf  observe.Time
+	steps   []step
+	keys    map[string]observe.Key
+	serials map[string]model.Serial
+	asOf    observe.Time
 
 	entities  map[model.Serial]*model.Entity
 	relations map[model.RelationKey]model.Relation
@@ -27,17 +28,18 @@ type naiveView struct {
 }
 
 func (r *reference) view(actual graph.View, knownAt observe.Time) graph.View {
-	keys := map[string]observe.Key{}
+	keys, serials := map[string]observe.Key{}, map[string]model.Serial{}
 	for _, e := range r.entries {
-		id, identity := r.identify(e.Key)
-		keys[id] = identity
+		if id, identity := r.identify(e.Key); keys[id] != identity {
+			keys[id], serials[id] = identity, actual.Lookup(model.HashOf(identity.Type, identity.Attrs))
+		}
 	}
-	return (&naiveView{View: actual, steps: r.history(knownAt), keys: keys}).Earlier(actual.Time())
+	return (&naiveView{View: actual, steps: r.history(knownAt), keys: keys, serials: serials}).Earlier(actual.Time())
 }
 
 func (v *naiveView) Earlier(asOf observe.Time) graph.View {
 	earlier := &naiveView{
-		View: v.View.Earlier(asOf), steps: v.steps, keys: v.keys, asOf: asOf,
+		View: v.View.Earlier(asOf), steps: v.steps, keys: v.keys, serials: v.serials, asOf: asOf,
 		entities: map[model.Serial]*model.Entity{}, relations: map[model.RelationKey]model.Relation{},
 	}
 	for _, s := range v.steps {
@@ -49,23 +51,20 @@ func (v *naiveView) Earlier(asOf observe.Time) graph.View {
 	return earlier
 }
 
-func (v *naiveView) serial(id string) model.Serial {
-	return v.Lookup(model.HashOf(v.keys[id].Type, v.keys[id].Attrs))
-}
-
 func (v *naiveView) replay(s step) {
 	key := v.keys[s.subject.from]
-	c := model.Change{Class: model.Class{Change: s.change}, EventTime: s.at, Place: model.Place(fmt.Sprint(observe.EndOfTime-s.at, s.subject))}
+	place := model.Place(strconv.FormatInt(int64(observe.EndOfTime-s.at), 10) + s.subject.from + s.subject.relationType + s.subject.to)
+	c := model.Change{Class: model.Class{Change: s.change}, EventTime: s.at, Place: place}
 	var deletion *model.Deletion
 	if s.change == model.EntityDeleted || s.change == model.RelationRemoved {
 		deletion = new(model.Deletion)
 	}
 	if s.change.OfRelation() {
 		c.Shape = model.Shape{Type: s.subject.relationType, FromType: key.Type, ToType: v.keys[s.subject.to].Type}
-		c.From, c.To = v.serial(s.subject.from), v.serial(s.subject.to)
+		c.From, c.To = v.serials[s.subject.from], v.serials[s.subject.to]
 		v.relations[c.Relation()] = model.Relation{RelationKey: c.Relation(), Attrs: s.to, Since: s.at, Deletion: deletion}
 	} else {
-		c.Type, c.Entity = key.Type, v.serial(s.subject.from)
+		c.Type, c.Entity = key.Type, v.serials[s.subject.from]
 		e := &model.Entity{
 			Serial: c.Entity, Hash: model.HashOf(key.Type, key.Attrs), Type: key.Type, Identity: key.Attrs, Attrs: s.to,
 			FirstSeen: s.at, Since: s.at, Deletion: deletion,

@@ -15,6 +15,7 @@ import (
 type reference struct {
 	vocabulary *observe.Vocabulary
 	entries    []entry
+	identities map[observe.Key]identity
 	// histories saves replaying the whole list for each of many questions.
 	histories map[observe.Time][]step
 }
@@ -41,9 +42,19 @@ type world struct {
 	relations map[edge]observe.Attrs
 }
 
+type identity struct {
+	id  string
+	key observe.Key
+}
+
 func (r *reference) identify(key observe.Key) (string, observe.Key) {
-	key.Attrs, _ = r.vocabulary.Entity(key.Type).Identify(key.Attrs)
-	return (&model.Entity{Type: key.Type, Hash: model.HashOf(key.Type, key.Attrs)}).ID(), key
+	known, ok := r.identities[key]
+	if !ok {
+		attrs, _ := r.vocabulary.Entity(key.Type).Identify(key.Attrs)
+		known = identity{(&model.Entity{Type: key.Type, Hash: model.HashOf(key.Type, attrs)}).ID(), observe.Key{Type: key.Type, Attrs: attrs}}
+		r.identities[key] = known
+	}
+	return known.id, known.key
 }
 
 func (r *reference) trackOf(c observe.Claim) track {
